@@ -1,0 +1,1 @@
+"""Counterflow: predictive process monitoring with counterfactuals and uncertainty."""

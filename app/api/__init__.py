@@ -1,0 +1,1 @@
+"""HTTP: routes, schemas, keys and problem documents."""

@@ -1,0 +1,1 @@
+"""The model on disk: write, verify, load."""

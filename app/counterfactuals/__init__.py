@@ -1,0 +1,1 @@
+"""The smallest realistic change that leads to a good ending."""

@@ -1,0 +1,1 @@
+"""Declare constraints as automata: checking, mining and .decl files."""

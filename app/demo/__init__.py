@@ -1,0 +1,1 @@
+"""A simulated loan process whose true risk is known."""

@@ -1,0 +1,1 @@
+"""Traces, task files and the readers of event logs."""

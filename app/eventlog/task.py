@@ -1,0 +1,115 @@
+"""The task file: which log to learn from and which outcome is undesired."""
+
+import tomllib
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from app.errors import InvalidTask
+from app.eventlog.trace import Trace, Value
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class LogSource(Section):
+    path: Path
+    case: Names = ()
+    activity: Names = ()
+    timestamp: Names = ()
+    start: Names = ()
+    resource: str | None = None
+    date_format: str | None = None
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    finished_when: Names = ()
+    ends_at: Literal["last_event", "finish"] = "last_event"
+
+    @model_validator(mode="after")
+    def _finish_is_defined(self) -> Self:
+        if self.ends_at == "finish" and not self.finished_when:
+            raise ValueError('ends_at = "finish" needs finished_when')
+        return self
+
+
+class Outcome(Section):
+    activity: Names = ()
+    attribute: str | None = None
+    equals: Value | None = None
+    longer_than: Annotated[timedelta, Field(gt=timedelta(0))] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if sum(map(bool, (self.activity, self.attribute, self.longer_than))) != 1:
+            raise ValueError("give exactly one of activity, attribute and longer_than")
+        if (self.attribute is None) != (self.equals is None):
+            raise ValueError("attribute and equals go together")
+        return self
+
+    @property
+    def deadline(self) -> float | None:
+        """Seconds that a case may take."""
+        return self.longer_than.total_seconds() if self.longer_than else None
+
+    def before(self, trace: Trace) -> Trace:
+        """The trace up to the outcome activity, which a model must never learn from."""
+        for position, event in enumerate(trace.events):
+            if event.activity in self.activity:
+                return trace._replace(events=trace.events[:position])
+        return trace
+
+
+class Features(Section):
+    attributes: Names = ()
+    known_at_start: Names = ()
+
+
+class Actions(Section):
+    controllable: Names | None = None
+    rules: Path | None = None
+
+
+class Task(Section):
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
+    log: LogSource
+    outcome: Outcome
+    features: Features = Features()
+    actions: Actions = Actions()
+
+    @model_validator(mode="after")
+    def _outcome_is_no_feature(self) -> Self:
+        if self.outcome.attribute in self.features.attributes + self.features.known_at_start:
+            raise ValueError(f"{self.outcome.attribute!r} is the outcome, so it cannot be a feature")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The attributes to read from the log."""
+        label = (self.outcome.attribute,) if self.outcome.attribute else ()
+        return tuple(dict.fromkeys(self.features.attributes + self.features.known_at_start + label))
+
+    def with_paths(self, log: Path, rules: Path | None) -> "Task":
+        return self.model_copy(
+            update={
+                "log": self.log.model_copy(update={"path": log}),
+                "actions": self.actions.model_copy(update={"rules": rules}),
+            }
+        )
+
+
+def read_task(path: Path) -> Task:
+    """Read a task file; the paths in it are relative to the file."""
+    try:
+        task = Task.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'task'}: {fault['msg']}" for fault in error.errors())
+        raise InvalidTask(f"{path}: {'; '.join(faults)}") from error
+    except (OSError, ValueError) as error:
+        raise InvalidTask(f"Cannot read the task file {path}: {error}") from error
+    rules = task.actions.rules
+    return task.with_paths(path.parent / task.log.path, path.parent / rules if rules else None)

@@ -1,0 +1,47 @@
+"""A case's events, the same whether they came from a file or a request."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+Value = str | float | bool
+
+
+class Event(NamedTuple):
+    """One completed step. Times are seconds since the epoch."""
+
+    activity: str
+    timestamp: float | None = None
+    start: float | None = None
+    resource: str | None = None
+    attributes: Mapping[str, Value] = {}
+
+
+class Trace(NamedTuple):
+    """Events in the order they happened. Either all of them have a timestamp or none has."""
+
+    events: tuple[Event, ...]
+    case_id: str | None = None
+    attributes: Mapping[str, Value] = {}
+    finished: bool = False
+    as_of: float | None = None
+
+    @property
+    def activities(self) -> tuple[str, ...]:
+        return tuple(event.activity for event in self.events)
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.events) and self.events[0].timestamp is not None
+
+    def prefix(self, length: int) -> "Trace":
+        """The case as it stood, still running, after its first `length` events."""
+        return Trace(self.events[:length], self.case_id, self.attributes)
+
+
+def as_text(value: Value) -> str:
+    """One spelling for a category, however it was typed: 112, 112.0 and "112" are the same."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return value.lower() if value.lower() in ("true", "false") else value
+    return str(int(value)) if float(value).is_integer() else str(value)

@@ -1,0 +1,1 @@
+"""The encoding of a trace and the neural networks that read it."""

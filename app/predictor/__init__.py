@@ -1,0 +1,1 @@
+"""A trace in, a calibrated answer out."""

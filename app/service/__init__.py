@@ -1,0 +1,1 @@
+"""The operations, with no HTTP in them."""

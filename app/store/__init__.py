@@ -1,0 +1,1 @@
+"""The database: tables, the audit writer and queries."""

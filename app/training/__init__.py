@@ -1,0 +1,1 @@
+"""From a task file to a fitted bundle and its quality report."""

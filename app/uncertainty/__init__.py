@@ -1,0 +1,1 @@
+"""Conformal prediction, profiles, the quantile forest, ICE, PDP and SHAP."""
