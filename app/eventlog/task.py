@@ -11,7 +11,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from app.errors import InvalidTask
 from app.eventlog.trace import Trace, Value
 
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
 
 
 class Section(BaseModel):
@@ -35,6 +37,16 @@ class LogSource(Section):
         if self.ends_at == "finish" and not self.finished_when:
             raise ValueError('ends_at = "finish" needs finished_when')
         return self
+
+    def close(self, trace: Trace) -> Trace:
+        """A logged trace, marked as finished if it is, and without what came after its end."""
+        if not self.finished_when:
+            return trace._replace(finished=True)
+        for length, event in enumerate(trace.events, start=1):
+            if event.activity in self.finished_when:
+                events = trace.events[:length] if self.ends_at == "finish" else trace.events
+                return trace._replace(events=events, finished=True)
+        return trace
 
 
 class Outcome(Section):

@@ -2,10 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from app.uncertainty.profiles import Profile as Profile
+
 Label = Literal["undesired", "desired"]
 Decision = Literal["at_risk", "on_track", "abstain"]
 Reason = Literal["ambiguous", "unknown_activities", "missing_inputs", "outcome_observed"]
-Profile = Literal["low", "medium", "high"]
 
 
 class Notice(NamedTuple):

@@ -1,0 +1,82 @@
+"""What a model knows of a process: its vocabularies and the scales of its numbers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from app.arrays import Floats
+
+ABSENT = 0
+"""The token of a resource or category that is not given or not known."""
+
+
+class Scale(BaseModel):
+    """Maps a number to its rank among the training values, from 0 to 1. NaN stays NaN."""
+
+    knots: tuple[float, ...]
+    ranks: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, values: Sequence[float]) -> "Scale":
+        ranks = np.linspace(0, 1, 65)
+        knots, tied = np.unique(np.quantile(values or [0.0], ranks), return_inverse=True)
+        if len(knots) == 1:
+            # Interpolating on a single knot would turn NaN into a number.
+            return cls(knots=(knots[0], 2 * abs(knots[0]) + 1), ranks=(0.5, 0.5))
+        return cls(knots=tuple(knots), ranks=tuple(np.bincount(tied, ranks) / np.bincount(tied)))
+
+    @cached_property
+    def _table(self) -> Floats:
+        return np.array([self.knots, self.ranks])
+
+    def __call__(self, values: Floats) -> Floats:
+        return np.asarray(np.interp(values, self._table[0], self._table[1]))
+
+
+class UsualStep(NamedTuple):
+    """How an activity usually runs, which is how it runs when a counterfactual adds it."""
+
+    gap: float
+    duration: float | None
+    resource: str | None
+
+
+class Encoding(BaseModel):
+    activities: tuple[str, ...]
+    usual_steps: tuple[UsualStep, ...]
+    resources: tuple[str, ...]
+    categories: dict[str, tuple[str, ...]]
+    numbers: dict[str, Scale]
+    timed: bool
+    gap: Scale
+    duration: Scale | None
+    elapsed: Scale
+    horizon: float
+    """Seconds within which nearly every case ends."""
+    deadline: float | None
+
+    @cached_property
+    def activity_ids(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.activities)}
+
+    @property
+    def unknown_activity(self) -> int:
+        return len(self.activities)
+
+    @cached_property
+    def resource_tokens(self) -> dict[str, int]:
+        return dict(zip(self.resources, count(ABSENT + 1)))
+
+    @cached_property
+    def category_tokens(self) -> dict[str, dict[str, int]]:
+        """Categories share one range of tokens, after the resources."""
+        tokens = count(ABSENT + 1 + len(self.resources))
+        return {name: {value: next(tokens) for value in values} for name, values in self.categories.items()}
+
+    @cached_property
+    def token_count(self) -> int:
+        return 1 + len(self.resources) + sum(map(len, self.categories.values()))

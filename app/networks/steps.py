@@ -1,0 +1,95 @@
+"""Traces as rows of numbers, one row to an event."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.arrays import Floats, Ints
+from app.errors import InvalidTrace
+from app.eventlog.trace import Event, Trace, Value, as_text
+from app.networks.encoding import ABSENT, Encoding
+
+
+class Steps(NamedTuple):
+    """What each event says by itself. Nothing here depends on its neighbours, so rows can be rearranged."""
+
+    activity: Ints
+    resource: Ints
+    gap: Floats
+    duration: Floats
+    categories: Ints
+    numbers: Floats
+
+    def take(self, rows: Ints) -> "Steps":
+        return Steps(*(column.take(rows, axis=0) for column in self))  # type: ignore[arg-type]
+
+
+class Table(NamedTuple):
+    """Many traces end to end. Each opens with a header row that holds the case's own attributes."""
+
+    steps: Steps
+    header: Ints
+    length: Ints
+    started_at: Floats
+
+    def padded(self, traces: Ints) -> Steps:
+        """The chosen traces side by side, header first; the header also pads the shorter ones."""
+        length = self.length[traces, None]
+        position = np.arange(max(length.max(), 1) + 1)
+        return self.steps.take(self.header[traces, None] + np.where(position <= length, position, 0))
+
+
+def tabulate(encoding: Encoding, traces: Sequence[Trace]) -> Table:
+    events = [event for trace in traces for event in (Event("", attributes=trace.attributes), *trace.events)]
+    names, timestamps, starts, resources, _ = zip(*events, strict=True)
+    length = np.array([len(trace.events) for trace in traces])
+    header = np.cumsum(length + 1) - length - 1
+
+    time = np.array(timestamps, float) if encoding.timed else np.full(len(events), np.nan)
+    started_at = time[header + (length > 0)]
+    time[header] = started_at
+    gap = np.diff(time, prepend=0.0)
+    gap[header] = 0.0
+
+    activity_ids, unknown, resource_tokens = (
+        encoding.activity_ids,
+        encoding.unknown_activity,
+        encoding.resource_tokens,
+    )
+    steps = Steps(
+        np.array([activity_ids.get(name, unknown) for name in names]),
+        np.array([resource_tokens.get(name, ABSENT) for name in resources]),
+        gap,
+        time - np.array(starts, float),
+        *_attributes(encoding, events),
+    )
+    return Table(steps, header, length, started_at)
+
+
+def _attributes(encoding: Encoding, events: Sequence[Event]) -> tuple[Ints, Floats]:
+    """Category tokens (-1 where none is given, so that the last one carries on) and scaled numbers."""
+    categories = np.full((len(events), len(encoding.categories)), -1, np.int32)
+    numbers = np.full((len(events), len(encoding.numbers)), np.nan)
+    given = [(row, event.attributes) for row, event in enumerate(events) if event.attributes]
+    for column, (name, tokens) in enumerate(encoding.category_tokens.items()):
+        for row, attributes in given:
+            if name in attributes:
+                categories[row, column] = tokens.get(as_text(attributes[name]), ABSENT)
+    for column, (name, scale) in enumerate(encoding.numbers.items()):
+        for row, attributes in given:
+            if name in attributes:
+                numbers[row, column] = as_number(name, attributes[name])
+        numbers[:, column] = scale(numbers[:, column])
+    return categories, numbers.astype(np.float32)
+
+
+def as_number(name: str, value: Value) -> float:
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InvalidTrace(f"The attribute {name!r} must be a number, not {str(value)[:40]!r}")
+    return number
