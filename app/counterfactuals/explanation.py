@@ -1,0 +1,53 @@
+"""What /explain is asked, and what it answers."""
+
+from typing import Literal, NamedTuple
+
+from app.declare.rulebook import Report
+from app.eventlog.trace import Event
+from app.predictor.answer import Answer, Decision, Notice
+
+Method = Literal["search", "revised_plus"]
+
+
+class Options(NamedTuple):
+    count: int = 3  # type: ignore[assignment]  # The contract's name; it hides tuple.count.
+    method: Method = "search"
+    frozen_events: int | None = None
+    """Leading events that cannot change. By default all of a running case and none of a finished one."""
+    horizon: int = 5
+    """Steps that may be added to a running case."""
+    controllable: tuple[str, ...] | None = None
+    coverage: float = 0.9
+    budget: float = 2.0
+    """Seconds left to answer in."""
+
+
+class Edit(NamedTuple):
+    """Positions index the submitted trace: an insertion goes before that event, as does a move's `to`."""
+
+    op: Literal["insert", "delete", "replace", "move"]
+    position: int
+    activity: str
+    was: str | None = None
+    to: int | None = None
+
+
+class Counterfactual(NamedTuple):
+    events: tuple[Event, ...]
+    probability: float
+    decision: Decision
+    distance: int
+    edits: tuple[Edit, ...]
+    summary: str
+    density_percentile: float
+    conformance: Report
+
+
+class Explanation(NamedTuple):
+    answer: Answer
+    """What /predict says of the submitted trace, with the search's own warnings added."""
+    method: Method
+    truncated: bool
+    conformance: Report
+    counterfactuals: tuple[Counterfactual, ...]
+    none_because: Notice | None

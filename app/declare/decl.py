@@ -1,0 +1,128 @@
+"""Reads and writes `.decl`, the text format of RuM and Declare4Py."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from app.declare.rule import Rule
+from app.declare.templates import MAX_COUNT, TEMPLATES
+from app.errors import InvalidRules
+
+MAX_RULES = 20_000
+MAX_LINE = 2_000
+
+
+def _key(template: str) -> str:
+    return re.sub(r"[\s_-]", "", template).lower()
+
+
+_SPELLINGS = {_key(template): template for template in TEMPLATES} | {"last": "End"}
+_ACTIVITY = re.compile(r"activity\s+(.+)", re.IGNORECASE)
+_DATA = re.compile(r"bind\s|[^\[#]+:\s", re.IGNORECASE)
+_END_OF_RULE = re.compile(r"\][\s|]*(?:$|#)")
+_CONDITION = re.compile(r"\]\s*\|")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+
+def read_decl(path: Path, activities: Collection[str] = ()) -> list[Rule]:
+    try:
+        text = from_bytes(path.read_bytes()).best()
+        if text is None:
+            raise InvalidRules("it is not a text file")
+        return parse_decl(str(text), activities)
+    except (OSError, InvalidRules) as error:
+        raise InvalidRules(f"Cannot read the rules in {path}: {error}") from error
+
+
+def parse_decl(text: str, activities: Collection[str] = ()) -> list[Rule]:
+    """`activities` and the file's `activity` lines settle where names with commas or brackets end."""
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))]
+    known = {*activities, *(_name(match[1]) for line in lines if (match := _ACTIVITY.fullmatch(line)))}
+    rules: list[Rule] = []
+    for number, line in enumerate(lines, start=1):
+        if not _says_nothing(line):
+            try:
+                rules.append(_rule(line, known))
+            except InvalidRules as error:
+                raise InvalidRules(f"line {number}: {error}: {line[:200]}") from None
+            if len(rules) > MAX_RULES:
+                raise InvalidRules(f"line {number}: there are more than {MAX_RULES:,} rules")
+    return list(dict.fromkeys(rules))
+
+
+def write_decl(rules: Iterable[Rule]) -> str:
+    rules = list(rules)
+    spelled = {activity: _spelling(activity) for rule in rules for activity in rule.activities}
+    lines = [f"activity {name}" for name in spelled.values()]
+    for source, group in groupby(rules, lambda rule: rule.source):
+        lines += ["", f"# {source} rules"]
+        for rule in group:
+            names = [spelled[activity] for activity in rule.activities]
+            if len(_readings(", ".join(names), len(names), spelled)) != 1:
+                names = [json.dumps(activity, ensure_ascii=False) for activity in rule.activities]
+            lines.append(f"{rule.template}[{', '.join(names)}]{' |' * (len(names) + 1)}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _says_nothing(line: str) -> bool:
+    """Comments and declarations. Data attributes only matter to conditions, which are refused."""
+    if not line or line.startswith(("#", "//")) or _ACTIVITY.fullmatch(line):
+        return True
+    words = re.split(r"[:\[]", line) if "[" in line else line.split(":")[:1]
+    return bool(_DATA.match(line)) and not any(_key(word) in _SPELLINGS for word in words)
+
+
+def _rule(line: str, known: Collection[str]) -> Rule:
+    if len(line) > MAX_LINE:
+        raise InvalidRules(f"a rule may have at most {MAX_LINE:,} characters")
+    head, bracket, rest = line.partition("[")
+    if not bracket:
+        raise InvalidRules("expected a rule such as Response[Check, Pay]")
+    template = _SPELLINGS.get(_key(head))
+    if template is None:
+        raise InvalidRules(f"unknown template {head.strip()!r} (counts go from 1 to {MAX_COUNT})")
+    arity = TEMPLATES[template].arity
+    end = _END_OF_RULE.search(_QUOTED.sub(lambda name: "_" * len(name[0]), rest)) or _END_OF_RULE.search(rest)
+    inside = rest[: end.start()] if end else rest
+    if _CONDITION.search(_QUOTED.sub("", inside)):
+        raise InvalidRules("data and time conditions are not checked, so a rule may not have one")
+    if end is None:
+        raise InvalidRules("the rule must end with ]")
+    readings = _readings(inside, arity, known)
+    if len(readings) != 1:
+        wanted = "one activity" if arity == 1 else "two activities"
+        raise InvalidRules(f'{template} takes {wanted} (put a name that holds a comma in "double quotes")')
+    return Rule(template, readings[0])
+
+
+def _readings(inside: str, arity: int, known: Collection[str]) -> list[tuple[str, ...]]:
+    """The ways to read the text between the brackets in which each name with a comma is quoted or known."""
+    commas = (match.start() for match in re.finditer(",", inside))
+    splits = [(inside,)] if arity == 1 else [(inside[:at], inside[at + 1 :]) for at in commas]
+
+    def is_name(part: str) -> bool:
+        bare = part.strip()
+        return bool(_QUOTED.fullmatch(bare) or bare in known or (bare and "," not in bare))
+
+    readings = [tuple(map(_name, parts)) for parts in splits if all(map(is_name, parts))]
+    return [names for names in readings if all(name in known for name in names)] or readings
+
+
+def _name(text: str) -> str:
+    bare = text.strip()
+    try:
+        return str(json.loads(bare)) if _QUOTED.fullmatch(bare) else bare
+    except ValueError:
+        return bare[1:-1]
+
+
+def _spelling(activity: str) -> str:
+    """Other tools know no quotes, so only a name that would be misread gets them."""
+    plain = (
+        activity == activity.strip() and activity.isprintable() and not re.search(r'^$|"|\]\s*[|#]', activity)
+    )
+    return activity if plain else json.dumps(activity, ensure_ascii=False)
