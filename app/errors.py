@@ -37,3 +37,33 @@ class Unsupported(CounterflowError):
     """A well-formed question that this model cannot answer."""
 
     code = "unsupported"
+
+
+class InvalidRequest(CounterflowError):
+    code = "invalid_request"
+
+
+class InvalidSettings(CounterflowError):
+    code = "invalid_settings"
+
+
+class NotFound(CounterflowError):
+    code = "not_found"
+
+
+class UnknownModel(NotFound):
+    code = "unknown_model"
+
+
+class Unavailable(CounterflowError):
+    """Nothing is wrong with the request: it may succeed if it is sent again."""
+
+    code = "unavailable"
+
+
+class DatabaseUnavailable(Unavailable):
+    code = "database_unavailable"
+
+
+class Overloaded(Unavailable):
+    code = "overloaded"
