@@ -14,6 +14,8 @@ from app.networks.manifold import LATENT
 
 EMBEDDING = 32
 STATE = 64
+WINDOW = 128
+"""The LSTMs start afresh this often, so that errors cannot pile up along a trace longer than any they saw."""
 
 
 class Vae(nn.Module):
@@ -37,12 +39,12 @@ class Vae(nn.Module):
     def encode(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """The posterior's mean and log variance, each [trace, step, latent]."""
         embedded = self.embedding(tokens)
-        posterior = self.posterior(torch.cat([self.encoder(embedded)[0], embedded], dim=-1))
+        posterior = self.posterior(torch.cat([_in_windows(self.encoder, embedded), embedded], dim=-1))
         return posterior[..., :LATENT], posterior[..., LATENT:]
 
     def decode(self, latents: Tensor) -> Tensor:
         """Logits, [trace, step, token]."""
-        logits: Tensor = self.output(torch.cat([self.decoder(latents)[0], latents], dim=-1))
+        logits: Tensor = self.output(torch.cat([_in_windows(self.decoder, latents), latents], dim=-1))
         return logits
 
     def forward(self, tokens: Tensor, kept: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
@@ -50,6 +52,15 @@ class Vae(nn.Module):
         mean, log_variance = self.encode(tokens)
         logits = self.decode(kept[..., None] * mean + noise)
         return nll_loss(logits, tokens) + kl_loss(mean, log_variance), logits.argmax(dim=-1)
+
+
+def _in_windows(lstm: nn.LSTM, sequences: Tensor) -> Tensor:
+    traces, steps, features = sequences.shape
+    size = (steps + WINDOW - abs(steps - WINDOW)) // 2  # the lesser, in a form that export can trace
+    windows = (steps + size - 1) // size
+    filled = torch.cat([sequences, torch.zeros(traces, windows * size - steps, features)], dim=1)
+    states: Tensor = lstm(filled.reshape(traces * windows, size, features))[0]
+    return states.reshape(traces, windows * size, STATE)[:, :steps]
 
 
 def nll_loss(logits: Tensor, tokens: Tensor) -> Tensor:

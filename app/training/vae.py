@@ -17,7 +17,7 @@ from app.declare.tables import Tables, padded
 from app.networks.declare_loss import DeclareLoss
 from app.networks.export import export_onnx
 from app.networks.manifold import LATENT, Autoencoder, Ids
-from app.networks.vae import Vae, kl_loss, nll_loss
+from app.networks.vae import WINDOW, Vae, kl_loss, nll_loss
 from app.training.progress import Progress, silent
 from app.training.vae_quality import density_reference, reconstruction_quality
 
@@ -26,8 +26,6 @@ DECLARE_WEIGHT = 0.1
 LEARNING_RATE = 0.015
 BATCH, DECLARE_BATCH = 32, 8
 MOST_UPDATES = 1200
-MOST_STEPS = 128
-"""Training reads a longer trace in pieces, which bounds the cost of an update."""
 UNKNOWN_SHARE = 0.003
 FEWEST_HELD_OUT, MOST_HELD_OUT = 10, 500
 
@@ -79,7 +77,7 @@ def _train(traces: Sequence[Ids], end: int, declare_loss: DeclareLoss | None, pr
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, updates, pct_start=0.1)
     for update in range(updates):
         batch = rows[torch.multinomial(weights, BATCH, replacement=True)]
-        # Annealing: at full weight from the start, the KL term would empty the latents before they are of use.
+        # Annealing: at full weight from the start, the KL term would empty the latents before their use.
         annealed = min(1.0, update / (0.3 * updates))
         optimizer.zero_grad()
         torch.autograd.backward(_loss(vae, batch, end, annealed, declare_loss))
@@ -92,8 +90,8 @@ def _train(traces: Sequence[Ids], end: int, declare_loss: DeclareLoss | None, pr
 
 def _pieces(tokens: Ids) -> list[Ids]:
     """All are full-length unless the trace fits in one, so a shorter row is a whole trace."""
-    last = max(len(tokens) - MOST_STEPS, 0)
-    return [tokens[begin : begin + MOST_STEPS] for begin in (*range(0, last, MOST_STEPS), last)]
+    last = max(len(tokens) - WINDOW, 0)
+    return [tokens[begin : begin + WINDOW] for begin in (*range(0, last, WINDOW), last)]
 
 
 def _updates(rows: Tensor, tokens: int) -> int:
@@ -112,7 +110,7 @@ def _loss(vae: Vae, batch: Tensor, end: int, annealed: float, declare_loss: Decl
     logits = vae.decode(mean + torch.randn_like(mean) * (log_variance / 2).exp())
     loss = (nll_loss(logits, tokens) + annealed * KL_WEIGHT * kl_loss(mean, log_variance))[real].mean()
 
-    whole = (real.sum(dim=1) < MOST_STEPS).nonzero()[:DECLARE_BATCH, 0]
+    whole = (real.sum(dim=1) < WINDOW).nonzero()[:DECLARE_BATCH, 0]
     if declare_loss and len(whole):
         ended = one_hot(torch.tensor(end)).float()
         probabilities = logits[whole].softmax(dim=-1).where(real[whole, :, None], ended)

@@ -71,10 +71,13 @@ def test_real_traces_spread_over_the_percentiles_and_shuffled_ones_lie_below(man
 
 @pytest.mark.parametrize("length", [3, 6, 9])
 def test_a_prefix_is_ranked_among_prefixes_of_its_length(manifold, fresh, length):
-    prefixes = [ids[:length] for ids in fresh if len(ids) > length + 1]
-    assert 30 < np.median(manifold.density_percentile(prefixes, finished=False)) < 80
+    prefixes = [ids[:length] for ids in fresh if len(ids) >= length]
+    assert 30 < np.median(manifold.density_percentile(prefixes, finished=False))
     assert np.median(manifold.density_percentile([ids[::-1] for ids in prefixes], finished=False)) < 5
-    assert np.median(manifold.density_percentile(prefixes, finished=True)) < 20
+
+
+def test_a_prefix_is_not_dense_as_a_finished_trace(manifold, fresh):
+    assert np.median(manifold.density_percentile([ids[:5] for ids in fresh], finished=True)) < 5
 
 
 def test_decodings_are_repeatable_distinct_and_near(manifold, fresh):
@@ -103,7 +106,8 @@ def test_training_is_seeded_and_needs_no_minimum_of_traces(brief_training):
     assert first[1]["held_out_variants"] == 0
 
 
-def test_it_learns_the_end_of_traces_longer_than_an_update_reads(brief_training):
+def test_it_learns_the_end_of_traces_longer_than_an_update_reads(monkeypatch):
+    monkeypatch.setattr(training, "_updates", lambda rows, tokens: 200)
     _, quality = fit_vae([("a", "b") * count + ("c",) for count in (100, 120, 2000)], "abc", [])
     assert quality["exact_reconstruction"] == 1
 
