@@ -12,6 +12,7 @@ from app.arrays import Floats
 
 ABSENT = 0
 """The token of a resource or category that is not given or not known."""
+TIME_UNITS = 10
 
 
 class Scale(BaseModel):
@@ -58,6 +59,13 @@ class Encoding(BaseModel):
     horizon: float
     """Seconds within which nearly every case ends."""
     deadline: float | None
+
+    def compress(self, seconds: Floats) -> Floats:
+        """Remaining times have a long tail, so the network works on a logarithmic scale."""
+        return np.log1p(seconds * TIME_UNITS / self.horizon)
+
+    def expand(self, compressed: Floats) -> Floats:
+        return np.expm1(compressed) * self.horizon / TIME_UNITS
 
     @cached_property
     def activity_ids(self) -> dict[str, int]:

@@ -40,6 +40,7 @@ class Situation(NamedTuple):
 
     elapsed: Floats
     """Seconds since the first event; NaN without times."""
+    overdue: Bools
     has_resources: Bools
     has_attributes: Bools
 
@@ -87,6 +88,7 @@ def read_moments(
     first_category = 1 + len(encoding.resources)
     situation = Situation(
         elapsed=now,
+        overdue=now > (encoding.deadline or np.inf),
         has_resources=token_counts[:, :first_category].any(axis=1),
         has_attributes=token_counts[:, first_category:].any(axis=1) | (numbers[last] >= 0).any(axis=1),
     )

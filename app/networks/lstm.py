@@ -18,7 +18,7 @@ HIDDEN = (64, 32)
 BINS = 8
 DROPOUT = 0.15
 OUTPUTS = 4
-"""The outcome's logit, and the median and two outer quantiles of the remaining time."""
+"""The outcome's logit, then a low quantile, the median and a high quantile of the remaining time."""
 
 
 class StackedLinear(nn.Module):
@@ -99,7 +99,9 @@ class Committee(nn.Module):
         samples, moments = dropped.shape[1:3]
         hidden = torch.relu(self.hidden(dropped.flatten(1, 2))).reshape(MEMBERS, samples, moments, HIDDEN[1])
         outputs: Tensor = self.output((hidden * second).flatten(1, 2))
-        return outputs.reshape(MEMBERS, samples, moments, OUTPUTS)
+        logit, below, median, above = outputs.reshape(MEMBERS, samples, moments, OUTPUTS).split(1, dim=-1)
+        softplus = nn.functional.softplus
+        return torch.cat([logit, median - softplus(below), median, median + softplus(above)], dim=-1)
 
 
 def dropout_masks(samples: int, moments: int = 1) -> Tensor:

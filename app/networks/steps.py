@@ -1,7 +1,7 @@
 """Traces as rows of numbers, one row to an event."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,9 @@ from app.arrays import Floats, Ints
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace, Value, as_text
 from app.networks.encoding import ABSENT, Encoding
+
+BATCH_STEPS = 2048
+"""Keeps a batch's activations in the processor's cache."""
 
 
 class Steps(NamedTuple):
@@ -33,6 +36,16 @@ class Table(NamedTuple):
     header: Ints
     length: Ints
     started_at: Floats
+
+    def batches(self, steps: int = BATCH_STEPS) -> Iterator[Ints]:
+        """Traces of like length together, so that one long trace does not pad all the others."""
+        order = self.length.argsort(kind="stable")
+        first = 0
+        for index, length in enumerate(self.length[order].tolist()):
+            if index > first and (index - first + 1) * length > steps:
+                yield order[first:index]
+                first = index
+        yield order[first:]
 
     def padded(self, traces: Ints) -> Steps:
         """The chosen traces side by side, header first; the header also pads the shorter ones."""
@@ -66,6 +79,18 @@ def tabulate(encoding: Encoding, traces: Sequence[Trace]) -> Table:
         *_attributes(encoding, events),
     )
     return Table(steps, header, length, started_at)
+
+
+def usual_steps(encoding: Encoding) -> Steps:
+    """A new step of each activity."""
+    gaps, durations, resources = zip(*encoding.usual_steps, strict=True)
+    return Steps(
+        np.arange(len(gaps)),
+        np.array([encoding.resource_tokens.get(name, ABSENT) for name in resources]),
+        np.array(gaps, float),
+        np.array(durations, float),
+        *_attributes(encoding, [Event(name) for name in encoding.activities]),
+    )
 
 
 def _attributes(encoding: Encoding, events: Sequence[Event]) -> tuple[Ints, Floats]:

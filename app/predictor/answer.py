@@ -52,4 +52,4 @@ class Answer(NamedTuple):
     events_used: int
     warnings: tuple[Notice, ...]
     evidence: Evidence | None
-    """None where the answer did not come from the model, as when the outcome has been observed."""
+    """None where the model could not read the trace."""

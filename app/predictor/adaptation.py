@@ -1,0 +1,89 @@
+"""Learning from real outcomes: feedback becomes new nonconformity scores, one to a case in each group."""
+
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median_low
+from typing import Any, NamedTuple
+
+from app.predictor.answer import Evidence
+from app.predictor.calibration import WINDOW, Promise, label_score
+from app.predictor.predictor import Predictor
+from app.predictor.views import INPUT_MIXES, Stage
+from app.uncertainty.conformal import stretch_scores
+
+LATEST_ENDINGS = 9
+
+
+class History(NamedTuple):
+    """A case's stored predictions, and its outcome if that has been reported."""
+
+    evidence: Sequence[Evidence]
+    undesired: bool | None
+    finished_at: float | None
+
+
+def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
+    """The state for `Predictor.adapted`. It does not depend on the order of the histories."""
+    complete_until = _now(histories) - predictor.encoding.horizon
+    groups = predictor.calibration.groups.tolist()
+    cohorts: dict[str, dict[int, list[tuple[float, int, float]]]] = {
+        "settled": defaultdict(list),
+        "young": defaultdict(list),
+    }
+    for history in histories:
+        started_at = min(
+            (each.started_at for each in history.evidence if each.started_at is not None), default=None
+        )
+        old = not predictor.encoding.timed or (started_at is not None and started_at <= complete_until)
+        if old and history.undesired is None:
+            continue
+        for group, (draw, score) in _one_score_a_group(history, groups).items():
+            cohorts["settled" if old else "young"][group].append((started_at or 0.0, draw, score))
+    return {
+        cohort: {
+            str(group): [score for *_, score in sorted(rows)[-WINDOW:]]
+            for group, rows in sorted(scores.items())
+        }
+        for cohort, scores in cohorts.items()
+    }
+
+
+def _now(histories: Sequence[History]) -> float:
+    """The process's own clock, so that a replay adapts as live traffic would. One wrong date cannot move it."""
+    endings = sorted(history.finished_at for history in histories if history.finished_at is not None)
+    return median_low(endings[-LATEST_ENDINGS:]) if endings else -math.inf
+
+
+def _one_score_a_group(history: History, groups: Any) -> dict[int, tuple[int, float]]:
+    """A case that is asked about often still counts once: a hash draws which answer stands for it."""
+    drawn: dict[int, tuple[int, float]] = {}
+    # A case is known to have run until the last question about it, so an outlived bound counts at once.
+    alive_at = max((each.asked_at for each in history.evidence if each.asked_at is not None), default=None)
+    for evidence in history.evidence:
+        view, band = map(int, evidence.group.split("/"))
+        draw = zlib.crc32(f"{evidence.logit:.4f}".encode())
+        for promise, score in _scores(evidence, view, history, alive_at):
+            group = groups[view][band][promise]
+            drawn[group] = max(drawn.get(group, (draw, score)), (draw, score))
+    return drawn
+
+
+def _scores(
+    evidence: Evidence, view: int, history: History, alive_at: float | None
+) -> Iterator[tuple[int, float]]:
+    if history.undesired is not None and view // INPUT_MIXES != Stage.OBSERVED:
+        promise = Promise.UNDESIRED if history.undesired else Promise.DESIRED
+        yield promise, label_score(evidence.logit, history.undesired)
+    low, point, high = evidence.remaining_low, evidence.remaining, evidence.remaining_high
+    if low is None or point is None or high is None or evidence.asked_at is None:
+        return
+    if history.finished_at is not None:
+        remaining = history.finished_at - evidence.asked_at
+    elif history.undesired is None and alive_at is not None:
+        remaining = max(alive_at - evidence.asked_at, point)
+    else:
+        return
+    if remaining >= 0:
+        yield Promise.REMAINING, float(stretch_scores(low, point, high, remaining))  # type: ignore[arg-type]

@@ -1,0 +1,106 @@
+"""From a batch of forecasts to one answer for each trace."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from app.eventlog.trace import Trace
+from app.networks.encoding import Encoding
+from app.predictor.answer import Answer, Decision, Evidence, Label, Notice, Reason, RemainingTime
+from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise
+from app.predictor.forecast import LOGIT, MEDIAN, Forecast, central
+from app.predictor.verdict import DECIMALS, Verdict
+from app.uncertainty.conformal import stretched
+
+BOTH: tuple[Label, ...] = ("undesired", "desired")
+ENDED = RemainingTime(0.0, (0.0, 0.0), (0.0, 0.0), "low")
+Raw = tuple[float, float, float] | tuple[None, None, None]
+NO_TIMES: Raw = (None, None, None)
+
+
+def answers_from(
+    traces: Sequence[Trace],
+    forecast: Forecast,
+    verdict: Verdict,
+    notices: Sequence[tuple[Notice, ...]],
+    encoding: Encoding,
+    calibration: Calibration,
+    coverage: float,
+) -> Iterator[Answer]:
+    samples = calibration.probability(forecast.samples(LOGIT).T, forecast.view).T.copy()
+    samples[verdict.observed] = 1
+    low, high = central(samples, coverage)
+    low, high = np.minimum(low, verdict.probability), np.maximum(high, verdict.probability)
+    spreads = np.array([verdict.probability, low, high, samples.mean(axis=1), samples.std(axis=1)])
+    usual_low, usual_high = central(samples, DEFAULT_COVERAGE)
+    profiles = calibration.outcome_profiles.of(usual_high - usual_low)
+    times = (
+        _remaining(forecast, encoding, calibration, coverage) if encoding.timed else repeat((None, NO_TIMES))
+    )
+    flags = np.array(verdict[1:]).T.tolist()
+    groups = [
+        f"{view}/{band}" for view, band in zip(forecast.view.tolist(), forecast.band.tolist(), strict=True)
+    ]
+
+    for trace, spread, (undesired, ambiguous, observed), profile, (remaining, raw), warnings, group, logit in zip(
+        traces, spreads.round(DECIMALS).T.tolist(), flags, profiles, times, notices, groups,
+        forecast.point(LOGIT).tolist(), strict=False,
+    ):  # fmt: skip
+        unreadable = None if observed else _unreadable(trace, encoding, warnings)
+        predicted: Label = "undesired" if undesired else "desired"
+        reason: Reason | None = (
+            "outcome_observed" if observed else unreadable or ("ambiguous" if ambiguous else None)
+        )
+        abstains = ambiguous or unreadable is not None
+        decision: Decision = "abstain" if abstains else "at_risk" if undesired else "on_track"
+        yield Answer(
+            *spread,
+            predicted=predicted,
+            prediction_set=BOTH if abstains else (predicted,),
+            decision=decision,
+            reason=reason,
+            profile="high" if unreadable else profile,
+            remaining=ENDED if remaining and trace.finished else remaining,
+            events_used=len(trace.events),
+            warnings=warnings,
+            evidence=None
+            if unreadable
+            else Evidence(group, logit, *_clock(trace), *(NO_TIMES if trace.finished else raw)),
+        )
+
+
+def _unreadable(trace: Trace, encoding: Encoding, warnings: Sequence[Notice]) -> Reason | None:
+    if not trace.events:
+        return "missing_inputs"
+    unknown = sum(event.activity not in encoding.activity_ids for event in trace.events) if warnings else 0
+    return "unknown_activities" if 2 * unknown > len(trace.events) else None
+
+
+def _clock(trace: Trace) -> tuple[float | None, float | None]:
+    """When the case started, and when it was asked about."""
+    last = trace.events[-1].timestamp
+    return trace.events[0].timestamp, trace.as_of if last is None else max(last, trace.as_of or last)
+
+
+def _remaining(
+    forecast: Forecast, encoding: Encoding, calibration: Calibration, coverage: float
+) -> Iterator[tuple[RemainingTime | None, Raw]]:
+    """Each moment's remaining time, and its interval before conformalisation."""
+    raw = forecast.remaining(encoding)
+    point = raw[1]
+    group = forecast.view, forecast.band, Promise.REMAINING.value
+    low, high = stretched(*raw, calibration.cutoffs(coverage)[group])
+    usual_low, usual_high = stretched(*raw, calibration.cutoffs(DEFAULT_COVERAGE)[group])
+    profiles = calibration.time_profiles.of(usual_high - usual_low.clip(0))
+    first, last = map(encoding.expand, central(forecast.samples(MEDIAN), coverage))
+    seconds = [point.round(), np.floor(np.minimum(first, point)), np.ceil(np.maximum(last, point))]
+    rows = np.array([*seconds, np.floor(low), np.ceil(high)]).clip(0).T.tolist()
+    for (point, first, last, low, high), profile, own in zip(
+        rows, profiles, np.array(raw).T.tolist(), strict=True
+    ):
+        yield (
+            RemainingTime(point, (first, last), (low, high if math.isfinite(high) else None), profile),
+            tuple(own),
+        )

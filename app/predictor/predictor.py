@@ -1,0 +1,80 @@
+"""A trace in, a calibrated answer out. Serving, the search and evaluation all call this."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from app.arrays import Files
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.networks.inputs import Moments
+from app.networks.steps import tabulate, usual_steps
+from app.predictor.answer import Answer
+from app.predictor.answering import answers_from
+from app.predictor.calibration import DEFAULT_COVERAGE, Calibration
+from app.predictor.forecast import Forecast, Forecaster
+from app.predictor.notices import notices_for
+from app.predictor.variations import Variations
+from app.predictor.verdict import Verdict, decide
+
+
+class Predictor:
+    def __init__(self, task: Task, forecaster: Forecaster, calibration: Calibration) -> None:
+        self.task, self.forecaster, self.calibration = task, forecaster, calibration
+        self.encoding, self.threshold = forecaster.encoding, calibration.threshold
+        self.usual_steps = usual_steps(self.encoding)
+        self._columns = frozenset(task.columns)
+
+    @classmethod
+    def from_files(cls, files: Files, task: Task) -> Self:
+        calibration = Calibration.from_bytes(files["calibration.safetensors"])
+        return cls(task, Forecaster(files, task.outcome), calibration)
+
+    def adapted(self, state: Mapping[str, Any]) -> Self:
+        """This predictor with the feedback that `adaptation.adapt` has summed up."""
+        settled, young = (
+            {int(group): np.array(scores) for group, scores in state.get(cohort, {}).items()}
+            for cohort in ("settled", "young")
+        )
+        adapted = copy.copy(self)
+        adapted.calibration = replace(self.calibration, settled=settled, young=young)
+        return adapted
+
+    def predict(self, traces: Sequence[Trace], coverage: float = DEFAULT_COVERAGE) -> list[Answer]:
+        if not traces:
+            return []
+        table = tabulate(self.encoding, traces)
+        answers: dict[int, Answer] = {}
+        for batch in table.batches():
+            members = [traces[index] for index in batch]
+            moments = Moments(
+                trace=np.arange(len(batch)),
+                length=table.length[batch],
+                silence=np.array([self.silence(trace) for trace in members]),
+                finished=np.array([trace.finished for trace in members]),
+            )
+            forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
+            notices = [
+                notices_for(self.encoding, trace, view, self._columns)
+                for trace, view in zip(members, forecast.view.tolist(), strict=True)
+            ]
+            verdict = self.decide(forecast, coverage)
+            results = answers_from(
+                members, forecast, verdict, notices, self.encoding, self.calibration, coverage
+            )
+            answers.update(zip(batch.tolist(), results, strict=True))
+        return [answers[index] for index in range(len(traces))]
+
+    def vary(self, trace: Trace) -> Variations:
+        return Variations(self, trace)
+
+    def decide(self, forecast: Forecast, coverage: float) -> Verdict:
+        return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)
+
+    def silence(self, trace: Trace) -> float:
+        """Seconds from a running case's last event to the moment of asking."""
+        last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
+        return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)

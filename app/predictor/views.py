@@ -1,0 +1,41 @@
+"""The groups that are calibrated apart: by what was known (the view) and by prefix length (the band)."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from app.arrays import Bools, Ints
+from app.networks.inputs import Moments, Situation
+
+
+class Stage(IntEnum):
+    AT_EVENT = 0
+    SILENT = 1
+    FINISHED = 2
+    OBSERVED = 3
+    """The undesired outcome has happened; only the remaining time is still open."""
+
+
+TIMES, RESOURCES, ATTRIBUTES = 1, 2, 4
+INPUT_MIXES = 8
+VIEWS = len(Stage) * INPUT_MIXES
+BAND_STARTS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 21, 31, 41])
+BANDS = len(BAND_STARTS)
+
+
+def views_of(moments: Moments, situation: Situation, observed: Bools) -> Ints:
+    running = np.where(moments.silence > 0, Stage.SILENT.value, Stage.AT_EVENT.value)
+    stage = np.where(
+        observed, Stage.OBSERVED.value, np.where(moments.finished, Stage.FINISHED.value, running)
+    )
+    known = TIMES * ~np.isnan(situation.elapsed) + RESOURCES * situation.has_resources
+    return np.asarray(stage * INPUT_MIXES + known + ATTRIBUTES * situation.has_attributes)
+
+
+def stages_of(views: Ints) -> Ints:
+    return views // INPUT_MIXES
+
+
+def bands_of(moments: Moments) -> Ints:
+    """A finished trace is judged whole, so those share one band."""
+    return np.searchsorted(BAND_STARTS[1:], moments.length, side="right") * ~moments.finished

@@ -1,0 +1,98 @@
+"""The moments that a model learns from and is calibrated on, with their true answers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.arrays import Bools, Floats, Ints
+from app.eventlog.case import Case
+from app.eventlog.task import Outcome
+from app.networks.encoding import ABSENT, Encoding
+from app.networks.inputs import Moments
+from app.networks.steps import Steps, tabulate
+
+MOST_PREFIXES = 60
+"""Of a longer case, about this many are drawn afresh in each pass."""
+LAST_EVENT_WEIGHT = 0.05
+"""A finished case may be sent without `finished`; it must not teach that running cases are about to end."""
+FINISHED_WEIGHT = 0.25
+SILENT_WEIGHT = 0.5
+
+
+class Batch(NamedTuple):
+    steps: Steps
+    started_at: Floats
+    moments: Moments
+    case: Ints
+    weight: Floats
+    before_outcome: Bools
+    remaining: Floats
+
+    def only(self, chosen: Ints | Bools) -> "Batch":
+        moments = Moments(*(column[chosen] for column in self.moments))  # type: ignore[arg-type]
+        return Batch(self.steps, self.started_at, moments, *(column[chosen] for column in self[3:]))  # type: ignore
+
+    def showing(self, times: Bools, resources: Bools, attributes: Bools, starts: Bools) -> "Batch":
+        """The batch as a sparse request would send it. Each flag has one row to a trace."""
+        steps = self.steps
+        categories = steps.categories.shape[-1]
+        sparse = steps._replace(
+            resource=np.where(resources[:, None], steps.resource, ABSENT),
+            gap=np.where(times[:, None], steps.gap, np.nan),
+            duration=np.where((times & starts)[:, None], steps.duration, np.nan),
+            categories=np.where(attributes[:, None, :categories], steps.categories, -1),
+            numbers=np.where(attributes[:, None, categories:], steps.numbers, np.nan),
+        )
+        batch = self._replace(steps=sparse, started_at=np.where(times, self.started_at, np.nan))
+        return batch.only(times[self.moments.trace] | (self.moments.silence == 0))
+
+
+class Examples:
+    def __init__(self, encoding: Encoding, outcome: Outcome, cases: Sequence[Case]) -> None:
+        self.encoding = encoding
+        self.table = tabulate(encoding, [case.trace for case in cases])
+        self.undesired = np.array([case.undesired for case in cases])
+        self._finished = np.array([case.trace.finished for case in cases])
+        self._duration = np.array([case.duration for case in cases])
+        self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
+        gaps = np.sort(self.table.steps.gap[self.table.steps.gap > 0])
+        # Long gaps are few but last long, so most questions fall in them.
+        shares = np.sqrt(gaps).cumsum()
+        self._gaps = (
+            gaps[np.searchsorted(shares, np.linspace(0, shares[-1], 1000))] if len(gaps) else np.zeros(1)
+        )
+
+    @property
+    def attribute_count(self) -> int:
+        return len(self.encoding.categories) + len(self.encoding.numbers)
+
+    def batch(self, cases: Ints, random: np.random.Generator) -> Batch:
+        """Every prefix of the cases, some moments of silence between their events, and their endings."""
+        steps = self.table.padded(cases)
+        lengths, finished = self.table.length[cases], self._finished[cases]
+        position = np.arange(steps.gap.shape[1])
+        drawn = random.random(steps.gap.shape) * lengths[:, None] < MOST_PREFIXES
+        trace, length = np.nonzero((position > 0) & (position <= lengths[:, None]) & drawn)
+        at_end = length == lengths[trace]
+        weight = np.where(at_end & finished[trace], LAST_EVENT_WEIGHT, 1.0)
+
+        # Drawn blind to the real gap and kept if the case was still silent, or its length would give the gap away.
+        silence = random.choice(self._gaps, len(trace)) * random.random(len(trace))
+        silent = ~at_end & (silence > 0) & (silence < steps.gap[trace, np.minimum(length + 1, position[-1])])
+        ended = np.flatnonzero(finished & (self._open_length[cases] > 0))
+        ended_length = self._open_length[cases][ended]
+
+        moments = Moments(
+            trace=np.concatenate([trace, trace[silent], ended]),
+            length=np.concatenate([length, length[silent], ended_length]),
+            silence=np.concatenate([np.zeros(len(trace)), silence[silent], np.zeros(len(ended))]),
+            finished=np.repeat([False, True], [len(trace) + silent.sum(), len(ended)]),
+        )
+        ending_weight = np.clip(FINISHED_WEIGHT * ended_length, 1, FINISHED_WEIGHT * MOST_PREFIXES)
+        weight = np.concatenate([weight, np.full(silent.sum(), SILENT_WEIGHT), ending_weight])
+        case = cases[moments.trace]
+        elapsed = steps.gap.cumsum(axis=1)[moments.trace, moments.length] + moments.silence
+        remaining = np.where(moments.finished, np.nan, (self._duration[case] - elapsed).clip(0))
+        before_outcome = moments.length <= self._open_length[case]
+        return Batch(steps, self.table.started_at[cases], moments, case, weight, before_outcome, remaining)
