@@ -67,3 +67,7 @@ class DatabaseUnavailable(Unavailable):
 
 class Overloaded(Unavailable):
     code = "overloaded"
+
+
+class IdempotencyConflict(CounterflowError):
+    code = "idempotency_conflict"
