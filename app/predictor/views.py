@@ -38,4 +38,16 @@ def stages_of(views: Ints) -> Ints:
 
 def bands_of(moments: Moments) -> Ints:
     """A finished trace is judged whole, so those share one band."""
-    return np.searchsorted(BAND_STARTS[1:], moments.length, side="right") * ~moments.finished
+    return band_of(moments.length) * ~moments.finished
+
+
+def band_of(length: Ints) -> Ints:
+    return np.searchsorted(BAND_STARTS[1:], length, side="right")
+
+
+def band_name(band: int) -> str:
+    first = BAND_STARTS[band]
+    if band == BANDS - 1:
+        return f"{first}+"
+    last = BAND_STARTS[band + 1] - 1
+    return str(first) if first == last else f"{first}-{last}"

@@ -21,6 +21,16 @@ class Labelled(NamedTuple):
     """How many cases were left out, by reason."""
     notes: list[str]
 
+    def account(self, held_out: int) -> dict[str, object]:
+        return {
+            "read": len(self.cases) + sum(self.dropped.values()),
+            "used": len(self.cases),
+            "undesired": sum(case.undesired for case in self.cases),
+            "held_out": held_out,
+            "dropped": self.dropped,
+            "notes": self.notes,
+        }
+
 
 def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
     cases: list[Case] = []

@@ -1,0 +1,79 @@
+"""Task file -> labels -> split -> fitted bundle -> quality report.
+
+The predictor is fitted twice, side by side. One fit leaves the latest cases out and is measured on them. The
+other, which is served, learns from every case, since the latest say most about those to come.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import loky
+import torch
+
+from app.arrays import Files
+from app.bundle.bundle import EXAMPLES, EXAMPLES_JSON, Bundle, load_bundle
+from app.bundle.folder import require_writable, write_folder
+from app.counterfactuals.explainer import Explainer
+from app.eventlog.case import Case
+from app.eventlog.reading import read_log
+from app.eventlog.task import Task
+from app.predictor.predictor import Predictor
+from app.predictor.processing_time import ProcessingTime
+from app.training.baseline import BASELINE, Baseline
+from app.training.counterfactuals import fit_explainer
+from app.training.curves import fit_curves
+from app.training.labels import Labelled, label_cases, require_both_outcomes
+from app.training.leakage import refuse_leaks
+from app.training.predictor import fit_predictor
+from app.training.prefixes import open_prefixes, thinned
+from app.training.processing_time import fit_processing_time
+from app.training.progress import Progress, silent
+from app.training.quality import MOST_CASES, assess
+from app.training.showcase import showcase
+from app.training.split import split_by_time
+
+
+def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
+    require_writable(out)
+    progress("Reading the log", 0)
+    labelled = label_cases(task, read_log(task.log, task.columns).traces())
+    require_both_outcomes(task, labelled)
+    refuse_leaks(task, labelled.cases)
+    progress("Reading the log", 1)
+    files, quality = _fit(task, labelled, progress, seed)
+    write_folder(out, task, quality, files)
+    return load_bundle(out)
+
+
+def _fit(task: Task, labelled: Labelled, progress: Progress, seed: int) -> tuple[Files, dict[str, Any]]:
+    cases = labelled.cases
+    earlier, later = split_by_time(cases)
+    torch.set_num_threads(1)
+    other_core = loky.ProcessPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        trial = other_core.submit(_trial, task, earlier, later, seed)
+        files = dict(fit_predictor(task, cases, progress, seed))
+        predictor = Predictor.from_files(files, task)
+        explainer_files, explainer_quality = fit_explainer(task, cases, predictor, progress)
+        progress("Measuring on held-out cases", 0)
+        trial_files, quality = trial.result()
+    finally:
+        other_core.shutdown(kill_workers=True)
+    files |= {**explainer_files, **trial_files}
+    files |= fit_curves(task, cases, predictor, ProcessingTime.from_files(files))
+    explainer = Explainer.from_files(files, task, predictor)
+    files[EXAMPLES] = EXAMPLES_JSON.dump_json(showcase(predictor, explainer, cases))
+    progress("Measuring on held-out cases", 1)
+    return files, {"cases": labelled.account(len(later)), **quality, "counterfactuals": explainer_quality}
+
+
+def _trial(
+    task: Task, earlier: Sequence[Case], later: Sequence[Case], seed: int
+) -> tuple[Files, dict[str, Any]]:
+    """Learn from the earlier cases and measure on the later ones."""
+    predictor = Predictor.from_files(fit_predictor(task, earlier, seed=seed), task)
+    baseline = Baseline.fit(open_prefixes(task.outcome, thinned(earlier, MOST_CASES)))
+    forest, forest_quality = fit_processing_time(task, earlier, later)
+    files = {**forest, BASELINE: baseline.model_dump_json().encode()}
+    return files, {**assess(predictor, baseline, later), "processing_time": forest_quality or None}
