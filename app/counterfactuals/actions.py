@@ -1,0 +1,41 @@
+"""Which activities a counterfactual may add, remove or move."""
+
+from collections.abc import Collection, Sequence
+
+from app.declare.rule import quoted
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.predictor.answer import Notice
+
+
+def controllable(
+    task: Task, trace: Trace, asked: Sequence[str] | None, known: Collection[str], give_aways: Collection[str]
+) -> tuple[set[str], list[Notice]]:
+    """The activities, and warnings about what was assumed or left out."""
+    everything = {*known, *trace.activities}
+    # For a running case, "reach the good ending" is no advice.
+    endings = {*task.outcome.activity, *(() if trace.finished else task.log.finished_when)}
+    listed = task.actions.controllable if asked is None and not trace.finished else asked
+    if listed is None and trace.finished:
+        return everything - endings, []
+    if listed is None:
+        message = (
+            "The task lists no controllable activities, so all were assumed to be, except those that finish a "
+            "case or give its outcome away. Set `controllable` in the request or under [actions] in the task."
+        )
+        return everything - endings - {*give_aways}, [Notice("controllable_assumed", message)]
+    left_out = {
+        "unknown_controllable": ("the model has never seen", {*listed} - everything - endings),
+        "controllable_restates_outcome": ("would only restate the outcome", {*listed} & endings),
+    }
+    warnings = [
+        Notice(code, f"Controllable activities that {why} are not proposed: {_some(names)}.")
+        for code, (why, names) in left_out.items()
+        if names
+    ]
+    return {*listed} & everything - endings, warnings
+
+
+def _some(activities: Collection[str], most: int = 10) -> str:
+    more = f" and {len(activities) - most} more" if len(activities) > most else ""
+    return ", ".join(map(quoted, sorted(activities)[:most])) + more

@@ -1,0 +1,46 @@
+"""Why there is no counterfactual."""
+
+import numpy as np
+
+from app.counterfactuals.deadline import Deadline
+from app.counterfactuals.problem import Problem
+from app.predictor.answer import Answer, Notice
+
+
+def needless(submitted: Answer, finished: bool) -> Notice | None:
+    """What the prediction alone settles."""
+    if submitted.decision == "on_track":
+        return Notice("on_track", "The case is on track, so nothing needs to change.")
+    if submitted.reason == "outcome_observed" and not finished:
+        return Notice(
+            "outcome_observed", "The undesired outcome has already happened; no next step undoes it."
+        )
+    if submitted.reason == "unknown_activities":
+        return Notice("unknown_activities", "The model does not know most of this trace's activities.")
+    return None
+
+
+def hopeless(problem: Problem) -> Notice | None:
+    """What the limits on editing settle."""
+    if problem.frozen == len(problem.ids) and (problem.finished or problem.horizon == 0):
+        return Notice("frozen", "Every event is frozen, and no step may be added.")
+    if not problem.controllable.any():
+        return Notice("nothing_controllable", "No activity may be added, removed or moved.")
+    return None
+
+
+def not_found(problem: Problem, deadline: Deadline) -> Notice:
+    if deadline.cut_short:
+        return Notice(
+            "budget", "The time ran out before a counterfactual was found; allow a larger budget_ms."
+        )
+    for index in np.flatnonzero(problem.broken([problem.ids])[0]):
+        if not problem.controllable[problem.named_by(np.arange(len(problem.rules)) == index)].any():
+            rule = problem.rules[index]
+            return Notice("rules", f"The trace breaks {rule.text}, whose activities are not controllable.")
+    if problem.answer.predicted == "desired":
+        return Notice(
+            "already_desired", "The trace is predicted desired, and no allowed change made that surer."
+        )
+    scope = "" if problem.finished else f" within {problem.horizon} added steps"
+    return Notice("not_found", f"No allowed change{scope} turned the prediction and kept to the rules.")

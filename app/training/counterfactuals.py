@@ -1,0 +1,104 @@
+"""Fits what /explain needs beside the predictor: the rules, the cases' experience and the VAE."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from app.arrays import Files
+from app.counterfactuals.alignment import Ids
+from app.counterfactuals.experience import EDGE, Experience
+from app.counterfactuals.explainer import EXPERIENCE_FILE, RULES_FILE, STORED_RULES
+from app.declare.decl import read_decl
+from app.declare.mining import mine_rules
+from app.declare.rule import Rule
+from app.eventlog.case import Case
+from app.eventlog.task import Task
+from app.predictor.predictor import Predictor
+from app.training.progress import Progress, silent
+from app.training.vae import fit_vae
+
+MOST_VARIANT_EVENTS = 200_000
+GIVE_AWAY_RATIO = 0.1
+"""A give-away's cases hold at most this share of the other class that chance would put there."""
+GIVE_AWAY_EVIDENCE = 3
+
+Tally = Counter[tuple[Ids, bool, bool]]
+"""Cases by variant, by whether they are finished, and by whether they are undesired."""
+
+
+def fit_explainer(
+    task: Task, cases: Sequence[Case], predictor: Predictor, progress: Progress = silent
+) -> tuple[Files, dict[str, Any]]:
+    activities = predictor.encoding.activities
+    progress("Mining rules", 0)
+    logged = {event.activity for case in cases for event in case.trace.events}
+    own = read_decl(task.actions.rules, logged) if task.actions.rules else []
+    rules = own + mine_rules(cases)
+    experience = fit_experience(task, cases, activities)
+    progress("Mining rules", 1)
+
+    finished = [task.outcome.before(case.trace).activities for case in cases if case.trace.finished]
+    process_rules = [rule for rule in rules if rule.source == "process"]
+    vae_files, vae_quality = fit_vae(finished, activities, process_rules, progress)
+    files = {
+        RULES_FILE: STORED_RULES.dump_json(rules),
+        EXPERIENCE_FILE: experience.model_dump_json().encode(),
+    }
+    quality = {
+        "rules": dict(Counter(rule.source for rule in rules)),
+        "give_aways": [activities[each] for each in experience.give_aways],
+        "vae": vae_quality,
+        "notes": _notes(task, own, logged),
+    }
+    return {**files, **vae_files}, quality
+
+
+def fit_experience(task: Task, cases: Sequence[Case], activities: Sequence[str]) -> Experience:
+    index = {activity: number for number, activity in enumerate(activities)}
+    tally: Tally = Counter()
+    for case in cases:
+        ids = tuple(index.get(each, len(index)) for each in task.outcome.before(case.trace).activities)
+        tally[ids, case.trace.finished, case.undesired] += 1
+
+    follows: Counter[tuple[int, int]] = Counter()
+    holders, classes = np.zeros((2, len(index) + 1)), np.zeros((2, 1))
+    for (ids, finished, undesired), count in tally.items():
+        follows.update(dict.fromkeys(pairwise((EDGE, *ids, EDGE) if finished else (EDGE, *ids)), count))
+        if finished:
+            holders[int(undesired), list(set(ids))] += count
+            classes[int(undesired)] += count
+    holders = holders[:, :-1]
+    by_chance = holders.sum(axis=0) * classes / max(classes.sum(), 1)
+    decisive = (by_chance >= GIVE_AWAY_EVIDENCE) & (holders <= GIVE_AWAY_RATIO * by_chance)
+    surplus = np.log((holders + 1) / (by_chance + 1))
+
+    variants = _frequent_variants(tally)
+    return Experience(
+        variants=tuple(variants),
+        desired=tuple(tally[ids, True, False] > tally[ids, True, True] for ids in variants),
+        follows=tuple((*pair, count) for pair, count in follows.items() if len(index) not in pair),
+        lean=tuple((surplus[1] - surplus[0]).round(3).tolist()),
+        give_aways=tuple(np.flatnonzero(decisive.any(axis=0)).tolist()),
+    )
+
+
+def _frequent_variants(tally: Tally) -> list[Ids]:
+    variants = list(dict.fromkeys(ids for (ids, finished, _), _ in tally.most_common() if finished and ids))
+    totals = accumulate(map(len, variants))
+    return [ids for ids, total in zip(variants, totals, strict=True) if total <= MOST_VARIANT_EVENTS]
+
+
+def _notes(task: Task, own: Sequence[Rule], logged: set[str]) -> list[str]:
+    """A misspelt activity would otherwise make a rule or an action do nothing, unnoticed."""
+    named = {
+        "actions.rules": {activity for rule in own for activity in rule.activities},
+        "actions.controllable": set(task.actions.controllable or ()),
+    }
+    return [
+        f"{key} names activities that no training case holds: {', '.join(sorted(names - logged))}."
+        for key, names in named.items()
+        if names - logged
+    ]
