@@ -20,8 +20,8 @@ def controllable(
         return everything - endings, []
     if listed is None:
         message = (
-            "The task lists no controllable activities, so all were assumed to be, except those that finish a "
-            "case or give its outcome away. Set `controllable` in the request or under [actions] in the task."
+            "The task lists no controllable activities, so all were assumed to be, except those that "
+            "finish a case or give its outcome away. Set `controllable` in the request or the task."
         )
         return everything - endings - {*give_aways}, [Notice("controllable_assumed", message)]
     left_out = {

@@ -62,7 +62,7 @@ class Appraiser:
         self._unseen_allowed = self._allowance()
 
     def outlook(self, variants: Sequence[Ids]) -> tuple[Floats, Ints, Ints]:
-        """What can be told without a network: `Candidate.edits`, the distance, and how many rules are broken."""
+        """What needs no network: `Candidate.edits`, the distance, and how many rules are broken."""
         unseen = self.experience.unseen(variants, self.problem.finished)[0].sum(axis=1)
         excess = np.maximum(unseen - self._unseen_allowed, 0)
         broken = self.problem.broken(variants).sum(axis=1)

@@ -59,7 +59,7 @@ class Problem:
         )
 
     def changes(self, ids: Ids) -> list[Change] | None:
-        """The edits that lead to `ids`; None if the frozen events, `controllable` or the horizon forbid it."""
+        """The edits that lead to `ids`; None if frozen events, `controllable` or the horizon forbid it."""
         if ids not in self._changes:
             self._changes[ids] = self._align(ids)
         return self._changes[ids]

@@ -95,7 +95,7 @@ class Proposals:
         return [(int(starts[rows[rank, column]]), int(activities[column])) for rank, column in chosen]
 
     def _between(self, starts: Ints, stops: Ints, activities: Ints) -> Floats:
-        """[place, activity]: how much odder the trace gets with the activity in place of events start to stop."""
+        """[place, activity]: how much odder the trace gets with it in place of events start to stop."""
         before, after = self._framed[starts, None], self._framed[stops + 1, None]
         was = self._odd(before, self._framed[starts + 1, None])
         was += (stops > starts)[:, None] * self._odd(self._framed[stops, None], after)

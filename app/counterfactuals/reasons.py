@@ -24,6 +24,12 @@ def hopeless(problem: Problem) -> Notice | None:
     """What the limits on editing settle."""
     if problem.frozen == len(problem.ids) and (problem.finished or problem.horizon == 0):
         return Notice("frozen", "Every event is frozen, and no step may be added.")
+    if (
+        problem.answer.reason == "outcome_observed"
+        and problem.flips(problem.risk([problem.ids]))[0]
+        and not problem.broken([problem.ids]).any()
+    ):
+        return Notice("not_foreseen", "Up to the outcome, the model expected this case to end well.")
     if not problem.controllable.any():
         return Notice("nothing_controllable", "No activity may be added, removed or moved.")
     return None

@@ -1,4 +1,4 @@
-"""The default method: edit outward from the trace, walk back from desired traces near it, keep what is needed."""
+"""The default method: edit outward from the trace, and walk back from the desired traces near it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -11,7 +11,7 @@ _MOST_CLAUSES = 5
 
 
 def summary(trace: Trace, edits: Sequence[Edit], before: float, after: float) -> str:
-    """Such as: Do “Send reminder” next, and the predicted risk falls from 82% to 9%."""
+    """Such as: Do “Send reminder” next: the predicted risk falls from 82% to 9%."""
     clauses = [_clause(trace, list(run)) for run in _runs(edits)]
     if len(clauses) > _MOST_CLAUSES:
         clauses[_MOST_CLAUSES - 1 :] = [f"{len(clauses) - _MOST_CLAUSES + 1} more changes"]
@@ -20,7 +20,7 @@ def summary(trace: Trace, edits: Sequence[Edit], before: float, after: float) ->
         edit.op == "insert" and edit.position == len(trace.events) for edit in edits
     ):
         return f"Do {_steps(edits, ', then ')} next: the predicted risk falls from {risks}."
-    return f"With {_listed(clauses)}, the predicted risk {'would fall' if trace.finished else 'falls'} from {risks}."
+    return f"With {_listed(clauses)}, the predicted risk would fall from {risks}."
 
 
 def _runs(edits: Sequence[Edit]) -> list[list[Edit]]:

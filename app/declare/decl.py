@@ -14,6 +14,7 @@ from app.errors import InvalidRules
 
 MAX_RULES = 20_000
 MAX_LINE = 2_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def _key(template: str) -> str:
@@ -23,6 +24,7 @@ def _key(template: str) -> str:
 _SPELLINGS = {_key(template): template for template in TEMPLATES} | {"last": "End"}
 _ACTIVITY = re.compile(r"activity\s+(.+)", re.IGNORECASE)
 _DATA = re.compile(r"bind\s|[^\[#]+:\s", re.IGNORECASE)
+_HEAD = re.compile(r"(?:^|[:\]])[;,\s]*+([^:\[\]]*+)\[")
 _END_OF_RULE = re.compile(r"\][\s|]*(?:$|#)")
 _CONDITION = re.compile(r"\]\s*\|")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -30,9 +32,9 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def read_decl(path: Path, activities: Collection[str] = ()) -> list[Rule]:
     try:
-        text = from_bytes(path.read_bytes()).best()
+        text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10).best()
         if text is None:
-            raise InvalidRules("it is not a text file")
+            raise InvalidRules("it is not text; save it as UTF-8")
         return parse_decl(str(text), activities)
     except (OSError, InvalidRules) as error:
         raise InvalidRules(f"Cannot read the rules in {path}: {error}") from error
@@ -72,8 +74,12 @@ def _says_nothing(line: str) -> bool:
     """Comments and declarations. Data attributes only matter to conditions, which are refused."""
     if not line or line.startswith(("#", "//")) or _ACTIVITY.fullmatch(line):
         return True
-    words = re.split(r"[:\[]", line) if "[" in line else line.split(":")[:1]
-    return bool(_DATA.match(line)) and not any(_key(word) in _SPELLINGS for word in words)
+    misspelt_rule = line.partition(":")[0] in TEMPLATES or _holds_a_rule(line)
+    return bool(_DATA.match(line)) and not misspelt_rule
+
+
+def _holds_a_rule(text: str) -> bool:
+    return any(_key(head) in _SPELLINGS for head in _HEAD.findall(text))
 
 
 def _rule(line: str, known: Collection[str]) -> Rule:
@@ -92,6 +98,8 @@ def _rule(line: str, known: Collection[str]) -> Rule:
         raise InvalidRules("data and time conditions are not checked, so a rule may not have one")
     if end is None:
         raise InvalidRules("the rule must end with ]")
+    if _holds_a_rule(_QUOTED.sub("", inside).partition("]")[2]):
+        raise InvalidRules("a line holds one rule")
     readings = _readings(inside, arity, known)
     if len(readings) != 1:
         wanted = "one activity" if arity == 1 else "two activities"
@@ -123,6 +131,8 @@ def _name(text: str) -> str:
 def _spelling(activity: str) -> str:
     """Other tools know no quotes, so only a name that would be misread gets them."""
     plain = (
-        activity == activity.strip() and activity.isprintable() and not re.search(r'^$|"|\]\s*[|#]', activity)
+        activity == activity.strip()
+        and activity.isprintable()
+        and not re.search(r'^$|"|\].*[|#\[]', activity)
     )
     return activity if plain else json.dumps(activity, ensure_ascii=False)
