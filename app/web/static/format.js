@@ -1,0 +1,35 @@
+export const NONE = "–";
+export const UNITS = [
+  [86400, "d"],
+  [3600, "h"],
+  [60, "min"],
+  [1, "s"],
+];
+
+const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 2, roundingPriority: "morePrecision", maximumFractionDigits: 0 });
+const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, roundingPriority: "morePrecision", maximumFractionDigits: 0 });
+const minute = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+const orNone = (format) => (value) => (value === null || value === undefined ? NONE : format(value));
+
+export const number = orNone((value) => plain.format(value));
+export const decimal = orNone((value) => value.toFixed(3));
+export const percent = orNone((value) => `${Math.round(value * 100)}%`);
+export const moment = orNone((value) => minute.format(new Date(value)));
+
+export const unitOf = (seconds) => UNITS.find(([size]) => Math.abs(seconds) >= 2 * size) ?? UNITS.at(-1);
+
+export const duration = orNone((seconds) => {
+  const [size, name] = unitOf(seconds);
+  return `${short.format(Math.round((10 * seconds) / size) / 10 || 0)} ${name}`;
+});
+
+export const signed = (seconds) => `${seconds < 0 ? "−" : "+"}${duration(Math.abs(seconds))}`;
+
+/** A missing upper bound is one that the calibration data cannot support. */
+export const range = ([low, high], format) =>
+  high === null ? `${format(low)} or more` : `${format(low)} to ${format(high)}`;
+
+export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
