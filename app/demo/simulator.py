@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from random import Random
 
 from app.demo.process import DESIRED, UNDESIRED, Applicant, Move, State, moves
@@ -64,11 +64,12 @@ def _state_of(trace: Trace) -> State:
     for event in trace.events:
         attributes |= event.attributes
     state = State(Applicant.of(attributes))
-    for before, event in pairwise((None, *trace.events)):
+    ended = None
+    for event in trace.events:
         began = event.start or event.timestamp
-        if before and before.timestamp and began and began - before.timestamp > PATIENCE:
+        if began and ended and began - ended > PATIENCE:
             state = state.silenced()
-        state = state.after(event.activity)
+        state, ended = state.after(event.activity), event.timestamp
     return state
 
 

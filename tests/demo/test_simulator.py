@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,3 +92,8 @@ def test_the_task_file_describes_the_written_log(tmp_path):
     assert set(task.columns) <= rows[0].keys()
     assert set(task.actions.controllable) == set(REMEDIES.values())
     assert task.actions.rules.read_text().startswith("Init[Register]")
+
+
+def test_the_template_task_file_is_valid():
+    task = read_task(Path(__file__).parents[2] / "models" / "template.toml")
+    assert task.outcome.activity == UNDESIRED
