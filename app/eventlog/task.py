@@ -27,6 +27,12 @@ class LogSource(Section):
     timestamp: Names = ()
     start: Names = ()
     resource: str | None = None
+    lifecycle: str | None = None
+    order: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    text_columns: Names = ()
     date_format: str | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
     finished_when: Names = ()
@@ -79,6 +85,7 @@ class Outcome(Section):
 class Features(Section):
     attributes: Names = ()
     known_at_start: Names = ()
+    allow_leaks: Names = ()
 
 
 class Actions(Section):

@@ -1,0 +1,156 @@
+"""Which column plays which part: the one that the task names, or else the one with a usual header."""
+
+import json
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import polars as pl
+
+from app.errors import InvalidLog
+from app.eventlog import headers
+from app.eventlog.table import Table
+from app.eventlog.task import LogSource
+from app.eventlog.timestamps import is_clock, is_dated
+
+SAMPLE_ROWS = 2_000
+Headers = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Headers by task key. An empty tuple means that the log has no such column."""
+
+    case: Headers
+    activity: Headers
+    timestamp: Headers
+    start: Headers
+    resource: Headers
+    lifecycle: Headers
+    instance: Headers
+    order: Headers
+
+
+def find_columns(table: Table, source: LogSource) -> Columns:
+    case, activity = _choose(table, "case", source.case), _choose(table, "activity", source.activity)
+    if not case or not activity:
+        missing = [key for key, found in (("case", case), ("activity", activity)) if not found]
+        raise InvalidLog(
+            f"no column is known as the {' or the '.join(missing)}. Set "
+            f"{' and '.join(f'`{key}`' for key in missing)} in [log] to one of {_listed(table.frame.columns)}"
+        )
+    timestamp, start = _times(table, source, case, taken={*case, *activity})
+    lifecycle = _choose(table, "lifecycle", _named(source.lifecycle), exclude=activity)
+    order = _choose(table, "order", _named(source.order))
+    if source.order is None and headers.BUPAR_ORDER in table.frame.columns:
+        order = (headers.BUPAR_ORDER,)
+    resource = _choose(table, "resource", _named(source.resource))
+    return Columns(
+        case, activity, timestamp, start, resource, lifecycle, _choose(table, "instance", ()), order
+    )
+
+
+def matching(table: Table, name: str) -> list[str]:
+    """The columns that go by this name: an event's attribute, its case's, or both."""
+    columns = table.frame.columns
+    if exact := [header for header in columns if name in (header, headers.plain(header))]:
+        return sorted(exact, key=lambda header: header != name)
+    folded = headers.fold(name)
+    loose = [
+        header for header in columns if folded in (headers.fold(header), headers.fold(headers.plain(header)))
+    ]
+    return loose if len(loose) == 1 and folded else []
+
+
+def require(table: Table, name: str, key: str | None = None) -> list[str]:
+    if found := matching(table, name):
+        return found
+    columns = list(map(headers.plain, table.frame.columns))
+    close = get_close_matches(name, columns, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"it has {_listed(columns)}"
+    raise InvalidLog(f"it has no column {name!r}{f' for `{key}`' if key else ''}; {hint}")
+
+
+def _named(name: str | None) -> Headers:
+    return () if name is None else (name,)
+
+
+def _choose(table: Table, key: str, named: Headers, exclude: Headers = ()) -> Headers:
+    if named:
+        return tuple(require(table, name, key)[0] for name in named if name)
+    found = headers.usual(key, (header for header in table.frame.columns if header not in exclude))
+    if key == "timestamp":
+        found = [header for header in found if not is_clock(table.text(header, SAMPLE_ROWS))] or found
+    twins = [header for header in table.frame.columns if re.sub(r" \(\d+\)$", "", header) in found]
+    if any(not table.text(header).equals(table.text(found[0])) for header in twins if header != found[0]):
+        raise InvalidLog(f"{_listed(twins)} could each be the {key}; set `{key}` in [log]")
+    return tuple(found[:1])
+
+
+def _times(table: Table, source: LogSource, case: Headers, taken: set[str]) -> tuple[Headers, Headers]:
+    timestamp = _with_clock(
+        table, "timestamp", _choose(table, "timestamp", source.timestamp, source.start), source.timestamp
+    )
+    if source.timestamp and not timestamp:
+        return (), ()
+    start = _with_clock(table, "start", _choose(table, "start", source.start, timestamp), source.start)
+    if timestamp and start and not source.start and _is_case_attribute(table, case, start, timestamp):
+        table.notes.append(
+            f"{start[0]!r} never changes within a case, so it is not taken as each step's start."
+        )
+        start = ()
+    if timestamp:
+        return timestamp, start
+    others = [header for header in table.frame.columns if header not in {*taken, *start}]
+    dated = [
+        header for header in others if _could_be_timestamp(table, header) and _varies(table, case, (header,))
+    ]
+    if dated:  # reading on would silently put the events in file order
+        likely = _with_clock(table, "timestamp", (dated[0],), ())
+        raise InvalidLog(
+            f"no column is known as the timestamp, but {_listed(dated)} may hold it. In [log], set "
+            f"`timestamp = {json.dumps(likely if likely[1:] else likely[0], ensure_ascii=False)}`, "
+            'or `timestamp = ""` to read the events in file order'
+        )
+    return start, ()
+
+
+def _with_clock(table: Table, key: str, found: Headers, named: Headers) -> Headers:
+    """A date column together with its time column, where the two stand apart."""
+    if len(found) > 2:
+        raise InvalidLog(f"`{key}` takes one column, or a date column and a time column")
+    if len(found) != 1 or named:
+        return found
+    sample = table.text(found[0], SAMPLE_ROWS)
+    for other in table.frame.columns:
+        if other == found[0]:
+            continue
+        if headers.fold(found[0]) in headers.clock_names(other) and is_clock(sample):
+            if is_dated(table.text(other, SAMPLE_ROWS)):
+                return other, found[0]
+        elif headers.fold(other) in headers.clock_names(found[0]) and _lacks_clock(sample):
+            if is_clock(table.text(other, SAMPLE_ROWS)):
+                return found[0], other
+    return found
+
+
+def _lacks_clock(sample: pl.Series) -> bool:
+    return not sample.str.replace(r"00:00(:00)?", "").str.contains(":").any()
+
+
+def _could_be_timestamp(table: Table, header: str) -> bool:
+    sample = table.text(header, SAMPLE_ROWS)
+    return is_dated(sample) or bool(re.search(r"(time|stamp|date|zeit|^ts)$", headers.fold(header)))
+
+
+def _is_case_attribute(table: Table, case: Headers, start: Headers, timestamp: Headers) -> bool:
+    return not _varies(table, case, start) and _varies(table, case, timestamp)
+
+
+def _varies(table: Table, case: Headers, columns: Headers) -> bool:
+    cells = table.frame.select(*dict.fromkeys(case + columns)).drop_nulls()
+    return cells.n_unique() > cells.n_unique(case) or cells.n_unique(case) == table.frame.height
+
+
+def _listed(columns: list[str]) -> str:
+    return ", ".join(repr(name[:60]) for name in columns[:40]) + (", ..." if columns[40:] else "")

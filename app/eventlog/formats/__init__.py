@@ -1,0 +1,1 @@
+"""One reader to a file format. Each gives a Table of text and leaves its meaning to the caller."""

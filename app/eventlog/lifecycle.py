@@ -1,0 +1,81 @@
+"""Logs that spend several rows on one step: each completion becomes an event, with its start."""
+
+import polars as pl
+
+COMPLETE = ["complete", "completed"]
+START = ["start", "started"]
+ABORT = ["ate_abort", "pi_abort", "abort_activity", "abort_case"]
+# The other transitions of the XES standard. A word outside the standard marks an event of its own.
+PASSING = [
+    "schedule",
+    "scheduled",
+    "assign",
+    "reassign",
+    "suspend",
+    "resume",
+    "withdraw",
+    "autoskip",
+    "manualskip",
+]
+STEP = ("case", "activity", "instance")
+
+
+def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """The rows that are events, with `opened_by`: the `position` of the row that started each.
+
+    `rows` are in time order within each case, and hold `position`, `lifecycle`, `resource` and the STEP columns.
+    """
+    transition = pl.col("lifecycle")
+    unpaired = rows.with_columns(opened_by=pl.lit(None, pl.UInt32))
+    if not rows["lifecycle"].is_in(COMPLETE).any():
+        return unpaired
+    is_event = ~transition.is_in(START + ABORT + PASSING).fill_null(False)
+    events = unpaired.filter(is_event)
+    if events.height == rows.height:
+        return events
+    ends = rows.filter(transition.is_in(START + ABORT) | is_event).with_columns(
+        opens=transition.is_in(START).fill_null(False)
+    )
+    by_resource = _pair(ends, (*STEP, "resource"))
+    paired = pl.concat([by_resource["position"], by_resource["opened_by"]]).implode()
+    pairs = pl.concat([by_resource, _pair(ends.filter(~pl.col("position").is_in(paired)), STEP)])
+    events = events.drop("opened_by").join(pairs, on="position", how="left", maintain_order="left")
+    if left_out := rows.height - events.height - events["opened_by"].count():
+        notes.append(
+            f"Rows that neither complete a step nor start a completed one were left out: {left_out:,}."
+        )
+    if lost := sorted(set(rows["activity"].unique()) - set(events["activity"].unique())):
+        notes.append(f"Activities that never complete were left out: {', '.join(lost[:10])}.")
+    if lost_cases := rows["case"].n_unique() - events["case"].n_unique():
+        notes.append(f"Cases with no completed step were left out: {lost_cases:,}.")
+    return events
+
+
+def _pair(rows: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:
+    """First in, first out. Where a start is never closed that would shift every later pair, so the latest is taken."""
+    opens, group = pl.col("opens"), pl.col("position").first().over(keys).cast(pl.Int64)
+    starts, ends, strays = pl.col("starts"), pl.col("ends"), pl.col("strays")
+    depth = starts - (ends - strays)
+    queue_slot = pl.when(opens).then(starts).otherwise(ends - strays)
+    stack_slot = depth + (~opens).cast(pl.Int64)
+    return (
+        rows.lazy()
+        .select("position", "opens", group=group)
+        .with_columns(
+            starts=opens.cast(pl.Int64).cum_sum().over("group"),
+            ends=(~opens).cast(pl.Int64).cum_sum().over("group"),
+        )
+        .with_columns(
+            strays=(ends - starts).clip(0).cum_max().over("group")
+        )  # ends with no start before them
+        .with_columns(slot=pl.when(depth.last().over("group") > 0).then(stack_slot).otherwise(queue_slot))
+        .sort("group", "slot", "position")
+        .with_columns(
+            opened_by=pl.when(
+                opens.shift() & (pl.col("group").diff() == 0) & (pl.col("slot").diff() == 0)
+            ).then(pl.col("position").shift())
+        )
+        .filter(~opens & pl.col("opened_by").is_not_null())
+        .select("position", "opened_by")
+        .collect()
+    )

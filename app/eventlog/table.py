@@ -1,0 +1,114 @@
+"""A file's cells as text, whatever its format."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+import polars as pl
+
+from app.errors import InvalidLog
+from app.eventlog.headers import fold
+
+HEAD_ROWS = 50
+PADDING = " \t\r\n\u00a0\u2007\u202f\u3000\u200b\ufeff"
+
+
+@dataclass
+class Table:
+    frame: pl.DataFrame
+    locate: Callable[[int], str]
+    """Says where a row of the frame stands in the file."""
+    decimal: str | None = "."
+    """The decimal mark that the format implies, if any."""
+    notes: list[str] = field(default_factory=list)
+    """What a user should know about how the file was read."""
+
+    def text(self, header: str, rows: int | None = None) -> pl.Series:
+        """A column, or its first rows, with blanks as nulls."""
+        return tidy(self.frame[header][:rows])
+
+    def refuse(self, faulty: pl.Series, cause: Callable[[int], str]) -> None:
+        """Stop at the first faulty row, if there is one."""
+        if faulty.any():
+            rows = faulty.arg_true()
+            self.fail(rows[0], cause(rows[0]), others=len(rows) - 1)
+
+    def fail(self, row: int, cause: str, others: int = 0) -> NoReturn:
+        more = f" (and {others:,} more)" if others else ""
+        raise InvalidLog(f"{self.locate(row)}{more}: {cause}")
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.strip_chars(PADDING).replace("", None)
+
+
+class Header(NamedTuple):
+    """A guess at the header row. Of two guesses, the greater is the better."""
+
+    known: int
+    fits: bool
+    width: int
+    earliness: int
+
+    @property
+    def row(self) -> int:
+        return -self.earliness
+
+
+def find_header(head: Sequence[Sequence[str | None]], expected: frozenset[str]) -> Header:
+    """The first row to name several expected columns, or else the first that is as wide as the data."""
+    filled = [[cell for cell in row if cell and cell.strip()] for row in head]
+    widest = max(map(len, filled), default=0)
+
+    def guess(row: int, cells: list[str]) -> Header:
+        known = len(expected.intersection(map(fold, cells)))
+        return Header(known if known > 1 else 0, len(cells) >= max(2, widest - 1), 0, -row)
+
+    best = max((guess(row, cells) for row, cells in enumerate(filled)), default=Header(0, False, 0, 0))
+    return best._replace(width=len(filled[best.row]) if filled else 0)
+
+
+def column_names(header: Sequence[str | None]) -> list[str]:
+    """Headers made distinct. A repeated one gets a number."""
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header, 1):
+        name = unicodedata.normalize("NFC", (cell or "").strip(PADDING)) or f"column {position}"
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] = 1
+        names.append(name)
+    return names
+
+
+def compact(cells: pl.LazyFrame) -> pl.DataFrame:
+    """Collect the cells, storing each repetitive column as categories in a quarter of the memory."""
+    head = cells.head(2_000).collect()
+    repetitive = [column.name for column in head if column.n_unique() < 500]
+    return cells.cast(dict.fromkeys(repetitive, pl.Categorical)).collect(engine="streaming")
+
+
+def table_below(header: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Table:
+    """The rows under a header, without empty rows, comments, rules and repeats of the header."""
+    frame = cells.rename(dict(zip(cells.columns, column_names(header), strict=True)))
+    suspects = _rows_without_data(frame, header)
+    numbers = pl.int_range(first_row, first_row + frame.height, dtype=pl.UInt32, eager=True)
+    if suspects.any():
+        frame, numbers = frame.filter(~suspects), numbers.filter(~suspects)
+    return Table(frame, lambda row: f"row {numbers[row]}")
+
+
+def _rows_without_data(frame: pl.DataFrame, header: Sequence[str | None]) -> pl.Series:
+    first = pl.nth(0).cast(pl.String).str.strip_chars(PADDING).fill_null("")
+    title = (header[0] or "").strip(PADDING)
+    # The first cell clears nearly every row, so the other cells are seldom looked at.
+    rows = frame.select(first.str.contains(r"^(#|[-=_ ]*$)") | (first == title)).to_series().arg_true()
+    cells = [pl.nth(i).cast(pl.String).str.strip_chars(PADDING).fill_null("") for i in range(frame.width)]
+    empty = [cell.str.contains(r"^[-=_ ]*$") for cell in cells]
+    repeats = [cell == (name or "").strip(PADDING) for cell, name in zip(cells, header, strict=True)]
+    comment = pl.all_horizontal(first.str.starts_with("#"), *empty[1:])
+    dropped = frame[rows].select(pl.all_horizontal(empty) | pl.all_horizontal(repeats) | comment).to_series()
+    return pl.repeat(False, frame.height, eager=True).scatter(rows.filter(dropped), True)

@@ -1,0 +1,192 @@
+"""From a column of text to moments in UTC."""
+
+import re
+from typing import NamedTuple
+
+import polars as pl
+
+from app.errors import InvalidLog
+from app.eventlog import dates
+from app.eventlog.table import Table
+from app.eventlog.task import LogSource
+
+CLOCK = (
+    r"(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,:](?<fraction>\d{1,9}))?)?"
+    r"\s?(?<half>[AaPp]\.?[Mm]\.?)?"
+    r"\s?(?<utc>Z|UTC|GMT)?(?:(?<sign>[-+])(?<zone_hour>\d\d?):?(?<zone_minute>\d\d)?)?(?: UTC|\[[\w/+-]+\])?"
+).replace(r"\d", "[0-9]")
+CLOCK_ONLY = rf"^(?:{CLOCK}|[0-9]{{1,6}})$"
+EXCEL_DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "  # a time without a date, as a workbook stores it
+MICROSECONDS = pl.Datetime("us")
+
+
+class Count(NamedTuple):
+    """A way to write a moment as one number. The ranges span the years in which logs were kept."""
+
+    low: float
+    high: float
+    microseconds: float
+    zero: float = 0
+    local: bool = False
+
+
+COUNTS = (
+    Count(32_874, 58_440, 86_400e6, zero=25_569, local=True),  # Excel's days
+    *(Count(6e8 * scale, 1.99e9 * scale, 1e6 / scale) for scale in (1, 1e3, 1e6, 1e9)),  # Unix time
+)
+
+
+def stamp_text(table: Table, headers: tuple[str, ...], rows: int | None = None) -> pl.Series:
+    """One column's text, or a date column joined to a time column."""
+    day = table.text(headers[0], rows)
+    if len(headers) == 1:
+        return day
+    clock = table.text(headers[1], rows).str.replace(EXCEL_DAY_ZERO, "")
+    packed = clock.str.zfill(6).str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1:$2:$3")  # SAP's 91000 is 09:10:00
+    clock = packed.zip_with(clock.str.contains(r"^\d{1,6}$").fill_null(False), clock)
+    if clock.str.len_bytes().max() and not _has_seconds(table.text(headers[1], rows)):
+        raise InvalidLog(
+            f"{headers[1]!r} could be hours and minutes or minutes and seconds; write it as 09:10"
+        )
+    return day.str.replace(r"[T ]00:00(:00(\.0+)?)?$", "") + " " + clock
+
+
+def _has_seconds(clock: pl.Series) -> bool:
+    return not clock.str.contains(r"^\d{1,4}$").all() or bool(clock.str.contains("^0+$").all())
+
+
+def is_clock(text: pl.Series) -> bool:
+    return _mostly(text.str.replace(EXCEL_DAY_ZERO, "").str.contains(CLOCK_ONLY))
+
+
+def is_dated(text: pl.Series) -> bool:
+    """Whether most of these few values are dates, in whatever spelling."""
+    days = _split(text)["day"].drop_nulls()
+    return any(_mostly(reading.is_not_null()) for reading in dates.readings(days, None).values())
+
+
+def _mostly(hits: pl.Series) -> bool:
+    return hits.sum() > hits.count() / 2
+
+
+def parse_moments(table: Table, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
+    """Each column in UTC. They are read together, since one may settle the other's order of day and month."""
+    texts = [stamp_text(table, headers) for headers in columns]
+    direct = [
+        _counted(text) if not source.date_format else _stated(text, source.date_format) for text in texts
+    ]
+    parts = {i: _split(text) for i, text in enumerate(texts) if direct[i] is None}
+    days = {i: part["day"].drop_nulls().unique(maintain_order=True) for i, part in parts.items()}
+    options = {i: dates.readings(unique, source.date_format) for i, unique in days.items()}
+    shared = [set(_best(readings)) for readings in options.values() if len(next(iter(readings.values())))]
+    agreed = set.intersection(*shared) if shared else set()
+    moments = []
+    for i, (headers, text) in enumerate(zip(columns, texts, strict=True)):
+        name, local = " + ".join(map(repr, headers)), direct[i]
+        if local is None:
+            best = _best(options[i])
+            formats = [spelling for spelling in best if spelling in agreed] or best
+            calendar = options[i][formats[0]]
+            day = parts[i]["day"].replace_strict(days[i], calendar, default=None, return_dtype=pl.Date)
+            local = parts[i].select(wall=pl.lit(day).cast(MICROSECONDS) + pl.col("clock"), offset="offset")
+            _refuse_unread(table, name, text, local["wall"], source)
+            _refuse_ambiguous(name, days[i], {spelling: options[i][spelling] for spelling in formats})
+        moments.append(_in_utc(table, local, source.timezone.key))
+    return moments
+
+
+def _best(readings: dict[str, pl.Series]) -> list[str]:
+    fewest = min(reading.null_count() for reading in readings.values())
+    return [spelling for spelling, reading in readings.items() if reading.null_count() == fewest]
+
+
+def _refuse_unread(table: Table, name: str, text: pl.Series, wall: pl.Series, source: LogSource) -> None:
+    if source.date_format:
+        fault = f"does not fit `date_format` {source.date_format!r}"
+    elif wall.count():
+        fault = "is not a date like the others in that column"
+    else:
+        fault = "is not a date; export the log with full dates, or set `date_format` in [log]"
+    table.refuse(wall.is_null() & text.is_not_null(), lambda row: f"{text[row]!r} in {name} {fault}")
+
+
+def _refuse_ambiguous(name: str, days: pl.Series, readings: dict[str, pl.Series]) -> None:
+    (first, one), *others = readings.items()
+    for second, other in others:
+        if (one != other).any():
+            row = (one != other).arg_true()[0]
+            raise InvalidLog(
+                f"the dates in {name} are ambiguous: {days[row]!r} could be {one[row]:%d %B %Y} or "
+                f"{other[row]:%d %B %Y}. Set `date_format` in [log] to "
+                f'"{dates.spelled_like(days[row], first)}" or "{dates.spelled_like(days[row], second)}"'
+            )
+
+
+def _split(text: pl.Series) -> pl.DataFrame:
+    """The day as text, the time of day (null where impossible) and the offset from UTC in minutes."""
+    packed = r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)"
+    stamp = pl.col("stamp").str.replace(packed, "$1 $2:$3:$4")
+    clock = stamp.str.extract(r"[T\s_]([0-9][0-9]?:[0-9][0-9].*)$")
+    day = stamp.str.head(stamp.str.len_chars().cast(pl.Int64) - clock.str.len_chars().fill_null(0))
+    parts = text.to_frame("stamp").lazy().select(day=day.str.strip_chars_end("T _,\u00a0"), text=clock)
+    parts = parts.with_columns(pl.col("text").str.extract_groups(f"^{CLOCK}$").struct.unnest())
+    hour, minute, second, zone_hour, zone_minute = (
+        pl.col(name).cast(pl.Int64).fill_null(0)
+        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
+    )
+    half = pl.col("half").str.head(1).str.to_lowercase()
+    possible = (hour < pl.when(half.is_null()).then(24).otherwise(13)) & (minute < 60) & (second <= 60)
+    readable = pl.col("text").is_null() | (pl.col("hour").is_not_null() & possible & (zone_hour < 15))
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    fraction = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
+    elapsed = ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction
+    offset = (zone_hour * 60 + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    return parts.select(
+        "day",
+        clock=pl.when(readable).then(elapsed).cast(pl.Duration("us")),
+        offset=pl.when(pl.col("sign").is_not_null() | pl.col("utc").is_not_null()).then(offset),
+    ).collect(engine="streaming")
+
+
+def _counted(text: pl.Series) -> pl.DataFrame | None:
+    """Moments written as numbers, where the whole column lies in the range of one kind."""
+    if not text.drop_nulls().head(1).str.contains(r"^[\d.,]+$").any():
+        return None
+    numbers = text.str.replace(",", ".").cast(pl.Float64, strict=False)
+    for count in COUNTS:
+        if numbers.count() == text.count() and numbers.is_between(count.low, count.high).all():
+            milliseconds = ((numbers - count.zero) * (count.microseconds / 1e3)).round().cast(pl.Int64)
+            return _moments((milliseconds * 1_000).cast(MICROSECONDS), local=count.local)
+    return None
+
+
+def _stated(text: pl.Series, date_format: str) -> pl.DataFrame | None:
+    """Moments in exactly the task's format, if all are. Otherwise only its date part is held to."""
+    pattern = re.sub(r"\.%f", "%.f", date_format).replace("%f", "%6f")
+    try:
+        moments = text.str.to_datetime(pattern, time_unit="us", strict=False)
+    except pl.exceptions.PolarsError as error:
+        raise InvalidLog(f"`date_format` {date_format!r} is not usable: {error}") from error
+    if moments.count() < text.count() or (moments.dt.year() < 1000).any():
+        return None
+    if "%Z" in pattern and not text.str.contains("UTC|GMT").all():
+        raise InvalidLog("zone names are ambiguous: spell the name out in `date_format`, and set `timezone`")
+    return _moments(moments.dt.replace_time_zone(None), local=not re.search(r"%[:#]*[zZs+]|Z$", pattern))
+
+
+def _moments(wall: pl.Series, local: bool) -> pl.DataFrame:
+    return wall.to_frame("wall").with_columns(offset=pl.lit(None if local else 0, pl.Int64))
+
+
+def _in_utc(table: Table, moments: pl.DataFrame, zone: str) -> pl.Series:
+    """A time that the clocks repeated or skipped takes the offset from before the change, as in Python."""
+    wall, hour = pl.when(pl.col("offset").is_null()).then("wall"), pl.duration(hours=1)
+
+    def placed(time: pl.Expr, ambiguous: str = "earliest") -> pl.Expr:
+        zoned = time.dt.replace_time_zone(zone, ambiguous=pl.lit(ambiguous), non_existent="null")
+        return zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+
+    if unsure := moments.select((wall.is_not_null() & placed(wall, "null").is_null()).sum()).item():
+        table.notes.append(f"Times in an hour that the clocks of {zone} repeated or skipped: {unsure:,}.")
+    stated = pl.col("wall") - pl.duration(minutes="offset")
+    return moments.select(pl.coalesce(stated, placed(wall), placed(wall - hour) + hour)).to_series()
