@@ -25,7 +25,7 @@ export function modelView(card, rules) {
       section({ title: "Quality against the baseline", note: quality.baseline }, qualityTable(quality)),
       section({ title: "Model card" }, facts(card), notices(quality.cases?.notes ?? [])),
     ),
-    section({ title: "Rules", note: "No counterfactual breaks one of these." },
+    section({ title: "Rules", note: "Counterfactuals must keep these." },
       rules.length ? shortList(rules.map((rule) => ruleItem(rule)), 12) : empty("The log shows no rule that all its cases keep."),
     ),
   );

@@ -1,0 +1,66 @@
+import { predictEach } from "../api.js";
+import { categories, linear, shares } from "../charts/axes.js";
+import { area, dots, legend, level, line } from "../charts/marks.js";
+import { plot } from "../charts/plot.js";
+import { h } from "../dom.js";
+import { duration, NONE, percent, range } from "../format.js";
+import { DECISIONS, notices, tile, tiles } from "../widgets.js";
+import { prefix } from "./trace.js";
+
+const MOST_BYTES = 4e6; // Half of what a request may hold.
+const MOST_PREFIXES = 250;
+const MOST_NAMES = 16;
+
+const REASONS = {
+  ambiguous: "Both endings are still plausible",
+  unknown_activities: "Most of its steps are unknown",
+  missing_inputs: "Too few of its inputs are given",
+  outcome_observed: "The outcome has already occurred",
+};
+const PROFILE_NOTES = { low: "Narrower than most intervals", medium: "A usual width of interval", high: "Wider than most intervals" };
+
+const credible = (answer) => [answer.probability_low, answer.probability_high];
+
+export function summary(answer) {
+  const remaining = [answer.remaining_seconds_low, answer.remaining_seconds_high];
+  const timed = answer.remaining_seconds !== null;
+  return [
+    tiles(
+      tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? `Only the ${answer.predicted} ending fits`, answer.decision),
+      tile("Risk", percent(answer.probability), `Credibly ${range(credible(answer), percent)}`),
+      tile("Remaining time", timed ? duration(answer.remaining_seconds) : NONE, timed ? `${range(remaining, duration)} (90%)` : "The log has no times"),
+      tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
+    ),
+    notices(answer.warnings.map((warning) => warning.message)),
+  ];
+}
+
+/** Every prefix, unless they would not fit in one request: then evenly spaced ones, ending with the whole. */
+function lengthsToScore(trace) {
+  const { length } = trace.events;
+  const stride = Math.ceil(Math.max((length * JSON.stringify(trace).length) / 2 / MOST_BYTES, length / MOST_PREFIXES));
+  return Array.from({ length: Math.ceil(length / stride) }, (_, at) => length - at * stride).reverse();
+}
+
+export async function riskAlong(card, trace) {
+  const lengths = lengthsToScore(trace);
+  const answers = await predictEach(card, [...lengths.slice(0, -1).map((length) => prefix(trace, length)), trace]);
+  const name = (length) => trace.events[length - 1].activity;
+  const points = answers.map((answer, at) => ({
+    x: lengths[at],
+    y: answer.probability,
+    kind: answer.decision,
+    answer,
+    text: [
+      `${lengths[at]}. ${name(lengths[at])}`,
+      `Risk ${percent(answer.probability)} (${range(credible(answer), percent)})`,
+      DECISIONS[answer.decision],
+    ],
+  }));
+  const x = trace.events.length <= MOST_NAMES ? categories(lengths, null, name) : linear(lengths, { title: "Events so far", whole: true });
+  const marks = [area(points, ({ answer }) => credible(answer), "neutral"), level(card.threshold, "threshold"), line(points, "neutral"), dots(points)];
+  return [
+    plot({ label: "Risk after each event", x, y: shares(), marks, stops: points, height: 140 }),
+    legend(...Object.entries(DECISIONS), ["neutral", "Credible interval", "area"]),
+  ];
+}

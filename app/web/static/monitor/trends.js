@@ -1,0 +1,69 @@
+import { linear, seconds, shares, times } from "../charts/axes.js";
+import { blocks, legend, level } from "../charts/marks.js";
+import { plot } from "../charts/plot.js";
+import { seriesChart } from "../charts/series.js";
+import { h } from "../dom.js";
+import { count, moment, number, percent } from "../format.js";
+import { empty, section } from "../panel.js";
+import { tile, tiles } from "../widgets.js";
+
+const HEIGHT = 130;
+
+export function trends(given, { from, to, step }, promise) {
+  if (!given.length) return section({ title: "Over time" }, empty("The model gave no answers in this period."));
+  const rows = given.map((row) => ({ ...row, x: Date.parse(row.time) }));
+  const x = times(Math.min(from, rows[0].x) - step / 2, Math.max(to, rows.at(-1).x + step / 2));
+  const total = (of) => rows.reduce((sum, row) => sum + of(row), 0);
+  const answers = total((row) => row.n);
+  const share = (key) => percent(total((row) => row.n * row[key]) / answers);
+  const points = (key, note) => rows.map((row) => ({ x: row.x, y: row[key], note: note?.(row) }));
+  const chart = (title, note, settings) => section({ title, note }, seriesChart({ label: title, x, height: HEIGHT, ...settings }));
+  const labelled = (row) => `${count(row.n_labelled, "answer")} with a known outcome`;
+  return [
+    tiles(
+      tile("Answers", number(answers), "In this period"),
+      tile("Abstentions", share("share_abstain"), "Left to a person to decide"),
+      tile("High uncertainty", share("share_high"), "A quarter in training"),
+      tile("Outcome known", percent(total((row) => row.n_labelled) / answers), "Posted to /outcomes"),
+    ),
+    h("div.columns", {},
+      chart("Live coverage", "By the time of the answer. The latest rests on the few cases that ended quickly.", {
+        y: (values) => linear([...values, 0.7, 1], { text: percent }),
+        guide: level(promise, `${percent(promise)} promised`),
+        missing: "No outcome has been posted for these answers yet.",
+        series: [
+          ["third", "Undesired endings", points("coverage_undesired", labelled)],
+          ["first", "Desired endings", points("coverage_desired", labelled)],
+          ["second", "Remaining time", points("coverage_time", labelled)],
+        ],
+      }),
+      chart("Abstentions", "A lasting rise suggests that the process has changed.", {
+        y: (values) => shares([...values, 0.1]),
+        series: [
+          ["second", "Abstained", points("share_abstain")],
+          ["third", "High uncertainty", points("share_high")],
+        ],
+      }),
+    ),
+    h("div.columns.three", {},
+      section({ title: "Volume" }, volumeChart(rows, x, step)),
+      chart("Width of the risk interval", null, { y: (values) => shares([...values, 0.05]), series: [["first", "Median", points("probability_width_p50")]] }),
+      chart("Width of the time interval", null, {
+        y: seconds,
+        missing: "These answers have no remaining time.",
+        series: [["first", "Median", points("remaining_width_seconds_p50")]],
+      }),
+    ),
+  ];
+}
+
+function volumeChart(rows, x, step) {
+  const points = rows.map((row) => ({ x: row.x, y: row.n, kind: "first", text: [count(row.n, "answer"), moment(row.x)] }));
+  const columns = (toX, toY) => {
+    const half = 0.38 * (toX(step) - toX(0));
+    const edges = (centres) => centres.map((centre) => [centre - half, centre + half]);
+    return blocks(points, (point) => [0, point.y], "solid", edges)(toX, toY);
+  };
+  const y = linear(rows.map((row) => row.n), { zero: true, whole: true });
+  return [plot({ label: "Answers over time", x, y, marks: [columns], stops: points, height: HEIGHT }), legend(["first", "Answers", "solid"])];
+}

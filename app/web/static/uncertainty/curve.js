@@ -1,0 +1,62 @@
+// ICE and PDP, coloured by uncertainty profile (Mehdiyev et al., 2023, figure 2).
+
+import { ofFeature, seconds, shares } from "../charts/axes.js";
+import { apart, blocks, dots, legend, line, pointer, touching } from "../charts/marks.js";
+import { plot } from "../charts/plot.js";
+import { h } from "../dom.js";
+import { percent, range } from "../format.js";
+import { PROFILES } from "../widgets.js";
+
+export const profileKeys = PROFILES.map((profile) => [profile, `${profile} uncertainty`]);
+
+/** For each target, its bands as `[key, name, layer]`, the widest first. */
+const BANDS = {
+  outcome: [["credible", "Credible", "inner"]],
+  remaining_time: [["conformal", "Conformal", "outer"], ["credible", "Credible", "inner"]],
+  processing_time: [["conformal", "Conformal", "outer"], ["quantiles", "Forest’s quantiles", "inner"]],
+};
+
+export function curveChart({ feature, target, points: given, current }) {
+  const bands = BANDS[target];
+  const x = ofFeature(feature, given.map((point) => point.value));
+  const values = given.flatMap((point) => bands.flatMap(([key]) => point[key]));
+  const y = target === "outcome" ? shares() : seconds(values);
+  const points = given.map((point) => ({
+    ...point,
+    x: point.value,
+    y: point.prediction,
+    kind: point.profile,
+    text: [
+      `${x.text(point.value)}: ${y.text(point.prediction)}`,
+      ...bands.map(([key, name]) => `${name}: ${range(point[key], y.text)}`),
+      point.prediction_set && `Prediction set: ${point.prediction_set.join(", ")}`,
+      point.profile_shares
+        ? PROFILES.map((profile) => `${percent(point.profile_shares[profile])} ${profile}`).join(", ")
+        : `Uncertainty: ${point.profile}`,
+    ],
+  }));
+  const edges = x.categorical ? apart : touching;
+  const marks = [
+    ...bands.map(([key, , layer]) => blocks(points, (point) => point[key], layer, edges)),
+    (current ?? null) !== null && pointer(current, "now"),
+    !x.categorical && line(points, "neutral"),
+    dots(points),
+  ];
+  return [
+    plot({ label: `Prediction by ${feature}`, x, y, marks, stops: points }),
+    points[0].profile_shares && sharesChart(points, x, edges),
+    legend(...profileKeys, ...bands.map(([, name, layer]) => ["neutral", name, layer])),
+  ];
+}
+
+function sharesChart(points, x, edges) {
+  const upTo = (point, end) => PROFILES.slice(0, end).reduce((sum, profile) => sum + point.profile_shares[profile], 0);
+  const marks = PROFILES.map((kind, at) =>
+    blocks(points.map((point) => ({ ...point, kind })), (point) => [upTo(point, at), upTo(point, at + 1)], "solid", edges),
+  );
+  const y = { ...shares(), ticks: [[0, "0%"], [1, "100%"]] };
+  return [
+    h("p.quiet", {}, "Share of cases in each profile"),
+    plot({ label: "Share of cases in each profile", x, y, marks, height: 40, bare: true }),
+  ];
+}
