@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 Ids = tuple[int, ...]
 """A trace as activity ids."""
+_READABLE = 12
 
 
 class Change(NamedTuple):
@@ -26,7 +27,8 @@ def align(trace: Ids, variant: Ids, frozen: int = 0) -> list[Change]:
     """The first `frozen` events are taken to be the same in both."""
     changes = _with_moves(_changes(Levenshtein, trace[frozen:], variant[frozen:], frozen))
     added = {change.activity for change in changes if change.op in ("insert", "replace")}
-    if not any(trace[change.at] in added for change in changes if change.op in ("delete", "replace")):
+    removed = {trace[change.at] for change in changes if change.op in ("delete", "replace")}
+    if len(changes) > _READABLE or added.isdisjoint(removed):
         return changes
     # Levenshtein reads a swap as two replacements, where one move says it better.
     return min(_with_moves(_changes(Indel, trace[frozen:], variant[frozen:], frozen)), changes, key=len)

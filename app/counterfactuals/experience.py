@@ -30,6 +30,8 @@ class Experience(BaseModel):
     """How much each activity's presence raises the log odds of the undesired outcome."""
     give_aways: tuple[int, ...]
     """Activities whose presence all but decides the outcome."""
+    usual_doubt: tuple[float, float] = (0.0, 0.0)
+    """The most doubtful member's risk that most desired cases stay under: while running, and finished."""
 
     @cached_property
     def _desired_variants(self) -> list[str]:

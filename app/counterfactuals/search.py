@@ -1,6 +1,7 @@
 """The default method: edit outward from the trace, and walk back from the desired traces near it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from app.counterfactuals.shrink import shrink
 BEAM = 3
 MOST_ROUNDS = 12
 PATIENCE = 2
-TRIALS = (12, 64)
-"""The fewest and the most variants that a round shows the predictor; long traces get fewer."""
+TRIALS = (28, 56)
+"""How many variants a round shows the predictor, from processes of few activities to those of many."""
 EVENTS_A_ROUND = 12_000
 NEIGHBOURS, DECODINGS = 3, 4
+ALTERNATIVES = 4.0
+"""An alternative may cost this much more than the best result."""
 HARDER = 4
 """How much wider the second attempt is, when the first has found nothing."""
 
@@ -25,19 +28,19 @@ def search(appraiser: Appraiser, count: int) -> list[Ids]:
     """Effort is counted in candidates, not in time, so the same question gets the same answer."""
     found = _attempt(appraiser, count, effort=1 + count // 6) or _attempt(appraiser, count, HARDER)
     ranked = sorted(found, key=lambda each: (each.cost, each.risk))
-    # Answers are shown closest first, so a flawed one must not push in before the best.
-    worthy = [each for each in ranked if each.flaws <= ranked[0].flaws or _follows(each, ranked[0])]
-    return distinct(appraiser.problem, (each.ids for each in worthy), count)
+    # Answers are shown closest first, so a less credible one must not push in before the best.
+    worthy = [each for each in ranked if each.flaws <= ranked[0].flaws and _place(each) >= _place(ranked[0])]
+    return [each.ids for each in distinct(appraiser.problem, worthy, count)]
 
 
-def _follows(candidate: Candidate, best: Candidate) -> bool:
-    return (not candidate.on_track, candidate.distance) > (not best.on_track, best.distance)
+def _place(candidate: Candidate) -> tuple[bool, int]:
+    return not candidate.on_track, candidate.distance
 
 
 def _attempt(appraiser: Appraiser, count: int, effort: int) -> list[Candidate]:
     _grow(appraiser, count, effort)
     found = _best(appraiser, count + 1)
-    if len(found) < count or found[0].cost >= 3:
+    if not found or found[0].cost >= 3:
         found += _walk_back(appraiser, effort)
     return shrink(appraiser, found)
 
@@ -45,27 +48,31 @@ def _attempt(appraiser: Appraiser, count: int, effort: int) -> list[Candidate]:
 def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
     """A beam search over edits, until more rounds bring nothing better."""
     problem = appraiser.problem
-    trials = effort * int(np.clip(EVENTS_A_ROUND // (len(problem.ids) + 1), *TRIALS))
-    beam, expanded, lowest, idle = [problem.ids], set(), (0, 0.0), 0
+    affordable = max(EVENTS_A_ROUND // (len(problem.ids) + 1), 12)
+    trials = effort * min(int(np.clip(2 * problem.known, *TRIALS)), affordable)
+    beam, expanded, lowest, idle = [problem.ids], set(), np.inf, 0
     for _ in range(MOST_ROUNDS):
-        if not beam or appraiser.deadline.passed():
+        if not beam or idle == PATIENCE or appraiser.deadline.passed():
             return
         expanded.update(beam)
         appraiser.appraise(_promising(appraiser, beam, trials))
         found = _best(appraiser, count)
-        state = (len(found), -sum(each.cost for each in found))
-        idle, lowest = (idle + 1 if found and state <= lowest else 0), max(state, lowest)
-        bar = found[-1].cost if len(found) == count else np.inf
-        # Only a candidate with room for one more edit can still beat the results.
-        hopeful = [
+        best = found[0].cost if found else np.inf
+        idle, lowest = (idle + 1 if found and best > lowest - 0.25 else 0), best
+        # Alternatives get one round more; after that, only what could beat the best result goes on.
+        room = best + (0.5 if len(found) < count and not idle else -0.25)
+        hopeful = (
             each
             for each in appraiser.seen.values()
-            if each.ids not in expanded
-            and each.distance + 1.5 < bar
-            and not (each.valid and each.cost - each.distance < 1)
-        ]
-        hopeful.sort(key=lambda each: (each.edits + each.shortfall, each.risk))
-        beam = distinct(problem, (each.ids for each in hopeful), BEAM) if idle < PATIENCE else []
+            if each.ids not in expanded and each.distance + 1 < room and not _is_clean(each)
+        )
+        by_hope = sorted(hopeful, key=lambda each: (each.edits + each.shortfall, each.risk))
+        beam = [each.ids for each in distinct(problem, by_hope, BEAM)]
+
+
+def _is_clean(candidate: Candidate) -> bool:
+    """No further edit could pay for itself."""
+    return candidate.valid and candidate.cost - candidate.distance < 1
 
 
 def _promising(appraiser: Appraiser, beam: Sequence[Ids], trials: int) -> list[Ids]:
@@ -92,19 +99,18 @@ def _walk_back(appraiser: Appraiser, effort: int) -> list[Candidate]:
     near = appraiser.experience.nearest(problem.ids, 2 * NEIGHBOURS * effort, desired_only=True)
     decoded = appraiser.manifold.decodings(problem.as_known(problem.ids), DECODINGS * effort, problem.frozen)
     starts = appraiser.appraise(_within_reach(appraiser, near + decoded))
-    return sorted((each for each in starts if each.valid), key=lambda each: each.cost)[: NEIGHBOURS * effort]
+    return list(islice(appraiser.ranked(each.ids for each in starts), NEIGHBOURS * effort))
 
 
 def _within_reach(appraiser: Appraiser, variants: Iterable[Ids]) -> Iterator[Ids]:
     """As much of the way to each variant as the frozen events and `controllable` allow."""
     problem = appraiser.problem
     for ids in variants:
-        changes = align(problem.ids, ids)
-        yield problem.after([change for change in changes if problem.permits(change)])
+        yield problem.after([change for change in align(problem.ids, ids) if problem.permits(change)])
 
 
 def _best(appraiser: Appraiser, count: int) -> list[Candidate]:
-    valid = sorted(
-        (each for each in appraiser.seen.values() if each.valid), key=lambda each: (each.cost, each.risk)
-    )
-    return [appraiser.seen[ids] for ids in distinct(appraiser.problem, (each.ids for each in valid), count)]
+    best = next(appraiser.ranked(appraiser.seen), None)
+    if best is None:
+        return []
+    return distinct(appraiser.problem, appraiser.ranked(appraiser.seen, best.cost + ALTERNATIVES), count)

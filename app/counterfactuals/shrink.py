@@ -1,9 +1,9 @@
 """Takes back every edit that a counterfactual does not need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from app.counterfactuals.alignment import Change, Ids, blocks
+from app.counterfactuals.alignment import Ids, blocks
 from app.counterfactuals.appraisal import Appraiser, Candidate
 from app.counterfactuals.problem import Problem
 
@@ -15,59 +15,48 @@ MANY_CHANGES = 8
 def shrink(appraiser: Appraiser, candidates: Sequence[Candidate]) -> list[Candidate]:
     """Ends when no block and no single edit can be undone for free. All candidates share each batch."""
     problem = appraiser.problem
-    finished: list[Candidate] = []
-    active = [(candidate, False) for candidate in candidates]
-    while active:
-        trials = [_undos(problem, candidate, fine) for candidate, fine in active]
-        appraiser.appraise(ids for undos in trials for ids in undos.values())
-        for (candidate, _), undos in zip(active, trials, strict=True):
-            undos |= _together(appraiser, candidate, undos)
-        appraiser.appraise(ids for undos in trials for ids in undos.values())
-        if appraiser.deadline.cut_short:
-            break
+    done: list[Candidate] = []
+    active = [(candidate, candidate.distance <= MANY_CHANGES) for candidate in candidates]
+    while active and not appraiser.deadline.cut_short:
+        trials = [_undone(problem, candidate, _undos(problem, candidate, fine)) for candidate, fine in active]
+        appraiser.appraise(ids for undone in trials for ids in undone.values())
+        for (candidate, _), undone in zip(active, trials, strict=True):
+            undone |= _undone(problem, candidate, _together(appraiser, candidate, undone))
+        appraiser.appraise(ids for undone in trials for ids in undone.values())
         following = []
-        for (candidate, fine), undos in zip(active, trials, strict=True):
-            if better := _improvements(appraiser, candidate, undos):
-                following.append((better[0][1], fine))
-            elif not fine:
-                following.append((candidate, True))
+        for (candidate, fine), undone in zip(active, trials, strict=True):
+            if better := next(appraiser.ranked(undone.values(), candidate.cost), None):
+                following.append((better, fine or better.distance <= MANY_CHANGES))
+            elif fine:
+                done.append(candidate)
             else:
-                finished.append(candidate)
+                following.append((candidate, True))
         active = list(dict.fromkeys(following))
-    return finished + [candidate for candidate, _ in active]
+    return done + [candidate for candidate, _ in active]
 
 
-def _undos(problem: Problem, candidate: Candidate, fine: bool) -> dict[Undo, Ids]:
+def _undos(problem: Problem, candidate: Candidate, fine: bool) -> list[Undo]:
     """A long list of changes is first thinned block by block, which asks the network less."""
     changes = problem.changes(candidate.ids) or []
     stops = list(accumulate(map(len, blocks(changes))))
     undos = [frozenset(range(start, stop)) for start, stop in zip([0, *stops], stops, strict=False)]
-    if fine or len(changes) <= MANY_CHANGES:
-        undos += [frozenset([index]) for index in range(len(changes))]
-    return {undo: _without(problem, changes, undo) for undo in undos}
+    return undos + [frozenset([index]) for index in range(len(changes)) if fine]
 
 
-def _together(appraiser: Appraiser, candidate: Candidate, undos: dict[Undo, Ids]) -> dict[Undo, Ids]:
+def _together(appraiser: Appraiser, candidate: Candidate, undone: dict[Undo, Ids]) -> Iterable[Undo]:
     """What can be undone alone often can be at once: the best two, the best three, and so on."""
-    changes = appraiser.problem.changes(candidate.ids) or []
-    free = [undo for undo, _ in _improvements(appraiser, candidate, undos)]
-    return {undo: _without(appraiser.problem, changes, undo) for undo in accumulate(free, frozenset.union)}
+    costs = {
+        undo: other.cost for undo, ids in undone.items() if (other := appraiser.seen.get(ids)) and other.valid
+    }
+    free = sorted((undo for undo in costs if costs[undo] <= candidate.cost), key=costs.__getitem__)
+    return accumulate(free, frozenset.union)
 
 
-def _improvements(
-    appraiser: Appraiser, candidate: Candidate, undos: dict[Undo, Ids]
-) -> list[tuple[Undo, Candidate]]:
-    count = len(appraiser.problem.changes(candidate.ids) or [])
-    better = [
-        (undo, other)
-        for undo, ids in undos.items()
-        if (other := appraiser.seen.get(ids))
-        and other.valid
-        and other.cost <= candidate.cost
-        and len(appraiser.problem.changes(ids) or []) < count
-    ]
-    return sorted(better, key=lambda pair: (pair[1].cost, pair[1].risk))
-
-
-def _without(problem: Problem, changes: Sequence[Change], undo: Undo) -> Ids:
-    return problem.after([change for index, change in enumerate(changes) if index not in undo])
+def _undone(problem: Problem, candidate: Candidate, undos: Iterable[Undo]) -> dict[Undo, Ids]:
+    """Only what is closer to the trace, so that shrinking ends."""
+    changes = problem.changes(candidate.ids) or []
+    variants = {
+        undo: problem.after([change for index, change in enumerate(changes) if index not in undo])
+        for undo in undos
+    }
+    return {undo: ids for undo, ids in variants.items() if problem.distance(ids) < candidate.distance}

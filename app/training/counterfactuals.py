@@ -16,6 +16,7 @@ from app.declare.mining import mine_rules
 from app.declare.rule import Rule
 from app.eventlog.case import Case
 from app.eventlog.task import Task
+from app.eventlog.trace import Trace
 from app.predictor.predictor import Predictor
 from app.training.progress import Progress, silent
 from app.training.vae import fit_vae
@@ -24,6 +25,7 @@ MOST_VARIANT_EVENTS = 200_000
 GIVE_AWAY_RATIO = 0.1
 """A give-away's cases hold at most this share of the other class that chance would put there."""
 GIVE_AWAY_EVIDENCE = 3
+DOUBT_SAMPLE, DOUBT_QUANTILE = 200, 0.75
 
 Tally = Counter[tuple[Ids, bool, bool]]
 """Cases by variant, by whether they are finished, and by whether they are undesired."""
@@ -37,7 +39,7 @@ def fit_explainer(
     logged = {event.activity for case in cases for event in case.trace.events}
     own = read_decl(task.actions.rules, logged) if task.actions.rules else []
     rules = own + mine_rules(cases)
-    experience = fit_experience(task, cases, activities)
+    experience = fit_experience(task, cases, predictor)
     progress("Mining rules", 1)
 
     finished = [task.outcome.before(case.trace).activities for case in cases if case.trace.finished]
@@ -56,8 +58,8 @@ def fit_explainer(
     return {**files, **vae_files}, quality
 
 
-def fit_experience(task: Task, cases: Sequence[Case], activities: Sequence[str]) -> Experience:
-    index = {activity: number for number, activity in enumerate(activities)}
+def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> Experience:
+    index = predictor.encoding.activity_ids
     tally: Tally = Counter()
     for case in cases:
         ids = tuple(index.get(each, len(index)) for each in task.outcome.before(case.trace).activities)
@@ -82,7 +84,22 @@ def fit_experience(task: Task, cases: Sequence[Case], activities: Sequence[str])
         follows=tuple((*pair, count) for pair, count in follows.items() if len(index) not in pair),
         lean=tuple((surplus[1] - surplus[0]).round(3).tolist()),
         give_aways=tuple(np.flatnonzero(decisive.any(axis=0)).tolist()),
+        usual_doubt=_usual_doubt(predictor, cases),
     )
+
+
+def _usual_doubt(predictor: Predictor, cases: Sequence[Case]) -> tuple[float, float]:
+    desired = [case.trace for case in cases if case.trace.finished and not case.undesired]
+    sample = desired[:: 1 + len(desired) // DOUBT_SAMPLE]
+
+    def doubt(trace: Trace) -> float:
+        return float(predictor.vary(trace).risk(np.arange(len(trace.events))[None]).members.max())
+
+    halfway = [trace.prefix(1 + len(trace.events) // 2) for trace in sample]
+    running, finished = (
+        np.quantile(list(map(doubt, traces)) or [0], DOUBT_QUANTILE) for traces in (halfway, sample)
+    )
+    return float(running), float(finished)
 
 
 def _frequent_variants(tally: Tally) -> list[Ids]:
