@@ -4,6 +4,10 @@ import sys
 
 import typer
 
+from app.cli.audit import audit
+from app.cli.inspect import inspect
+from app.cli.score import score
+from app.cli.serve import serve
 from app.errors import CounterflowError
 
 cli = typer.Typer(
@@ -12,6 +16,10 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+cli.command()(inspect)
+cli.command()(score)
+cli.command()(serve)
+cli.add_typer(audit, name="audit")
 
 
 def main() -> None:

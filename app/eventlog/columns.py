@@ -38,6 +38,7 @@ def find_columns(table: Table, source: LogSource) -> Columns:
         raise InvalidLog(
             f"no column is known as the {' or the '.join(missing)}. Set "
             f"{' and '.join(f'`{key}`' for key in missing)} in [log] to one of {_listed(table.frame.columns)}"
+            + _likely(table, case, missing)
         )
     timestamp, start = _times(table, source, case, taken={*case, *activity})
     lifecycle = _choose(table, "lifecycle", _named(source.lifecycle), exclude=activity)
@@ -69,6 +70,22 @@ def require(table: Table, name: str, key: str | None = None) -> list[str]:
     close = get_close_matches(name, columns, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"it has {_listed(columns)}"
     raise InvalidLog(f"it has no column {name!r}{f' for `{key}`' if key else ''}; {hint}")
+
+
+def _likely(table: Table, case: Headers, missing: list[str]) -> str:
+    """A hint from the content: a case has many values, each on several rows, and an activity changes within it."""
+    sample = {header: table.text(header, SAMPLE_ROWS) for header in table.frame.columns}
+    filled = [
+        h
+        for h, cells in sample.items()
+        if not (cells.has_nulls() or is_dated(cells) or cells.str.contains(":").all())
+    ]
+    repeating = [header for header in filled if 1 < sample[header].n_unique() <= len(sample[header]) * 0.7]
+    case = case or tuple(sorted(repeating, key=lambda header: -sample[header].n_unique())[:1])
+    worded = (header for header in repeating if sample[header].str.contains(r"\pL").all())
+    hints = {"case": case, "activity": tuple(h for h in worded if case and _varies(table, case, (h,)))[:1]}
+    guesses = [f"the {key} may be {hints[key][0]!r}" for key in missing if hints[key]]
+    return f". From the content, {' and '.join(guesses)}" if guesses else ""
 
 
 def _named(name: str | None) -> Headers:
@@ -121,21 +138,17 @@ def _with_clock(table: Table, key: str, found: Headers, named: Headers) -> Heade
         raise InvalidLog(f"`{key}` takes one column, or a date column and a time column")
     if len(found) != 1 or named:
         return found
-    sample = table.text(found[0], SAMPLE_ROWS)
-    for other in table.frame.columns:
-        if other == found[0]:
-            continue
-        if headers.fold(found[0]) in headers.clock_names(other) and is_clock(sample):
-            if is_dated(table.text(other, SAMPLE_ROWS)):
-                return other, found[0]
-        elif headers.fold(other) in headers.clock_names(found[0]) and _lacks_clock(sample):
-            if is_clock(table.text(other, SAMPLE_ROWS)):
-                return found[0], other
+    for other in (header for header in table.frame.columns if header != found[0]):
+        for date, clock in ((found[0], other), (other, found[0])):
+            if headers.fold(clock) in headers.clock_names(date) and _go_together(table, date, clock):
+                return date, clock
     return found
 
 
-def _lacks_clock(sample: pl.Series) -> bool:
-    return not sample.str.replace(r"00:00(:00)?", "").str.contains(":").any()
+def _go_together(table: Table, date: str, clock: str) -> bool:
+    days = table.text(date, SAMPLE_ROWS)
+    has_own_clock = days.str.replace(r"00:00(:00)?", "").str.contains(":").any()
+    return is_dated(days) and not has_own_clock and is_clock(table.text(clock, SAMPLE_ROWS))
 
 
 def _could_be_timestamp(table: Table, header: str) -> bool:

@@ -1,8 +1,9 @@
 """A log that has been read: columns in memory, traces on demand."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 
 import polars as pl
 
@@ -46,12 +47,21 @@ class EventLog:
         """The log in pieces of so many whole cases."""
         bounds = self._bounds()
         for first, end in pairwise([*bounds[:-1:cases], bounds[-1]]):
-            yield replace(
-                self,
-                events=self.events[first:end],
-                event_attributes=self.event_attributes[first:end],
-                case_attributes=self.case_attributes[first:end],
-            )
+            yield self._with(itemgetter(slice(first, end)))
+
+    def sample(self, cases: int) -> "EventLog":
+        """At most so many whole cases, spread evenly over the file."""
+        stride = -(-self.case_count // cases)
+        chosen = self.events["case"].rle_id() % stride == 0
+        return self._with(lambda frame: frame.filter(chosen) if frame.width else frame)
+
+    def portable(self) -> "EventLog":
+        """For another process. Categories would take with them every category of the whole file."""
+        return self._with(lambda frame: frame.cast({pl.Categorical: pl.String}))
+
+    def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "EventLog":
+        frames = map(change, (self.events, self.event_attributes, self.case_attributes))
+        return EventLog(next(frames), next(frames), next(frames), self.columns, self.notes)
 
     def _bounds(self) -> list[int]:
         """The row at which each case starts, and the row after the last."""

@@ -1,0 +1,102 @@
+"""The activity histories of Camunda 7, Camunda 8 and Flowable, exactly as their REST APIs return them."""
+
+from datetime import tzinfo
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, Field, StrictInt, ValidationError
+
+from app.api.schemas.fields import Moment, Text, seconds
+from app.errors import InvalidTrace
+from app.eventlog.trace import Event
+
+
+def _either(*names: str, default: Any = ...) -> Any:
+    return Field(default, validation_alias=AliasChoices(*names))
+
+
+class Row(BaseModel):
+    """One element that the engine entered. Camunda 7 and Flowable share their names; Camunda 8's come second."""
+
+    kind: str = _either("activityType", "type")
+    element: Text = _either("activityId", "elementId", "flowNodeId")
+    name: Text | None = _either("activityName", "elementName", "flowNodeName", default=None)
+    start: Moment = _either("startTime", "startDate")
+    end: Moment | None = _either("endTime", "endDate", default=None)
+    process: Text | None = _either("processInstanceId", "processInstanceKey", default=None)
+    root: Text | None = _either("rootProcessInstanceId", "rootProcessInstanceKey", default=None)
+    assignee: Text | None = None
+    canceled: bool | None = None
+    delete_reason: str | None = _either("deleteReason", default=None)
+    state: str = "COMPLETED"
+
+    @property
+    def is_completed_work(self) -> bool:
+        """Gateways, events, flows and containers are routing, not work."""
+        is_work = self.kind.replace("_", "").lower().endswith(("task", "callactivity"))
+        return is_work and self.state == "COMPLETED" and not (self.canceled or self.delete_reason)
+
+
+class Camunda8Totals(BaseModel):
+    total: StrictInt = _either("totalItems")
+    more: bool | None = _either("hasMoreTotalItems", default=None)
+
+
+class Camunda8(BaseModel):
+    items: list[Row]
+    page: Camunda8Totals
+
+
+class Flowable(BaseModel):
+    data: list[Row]
+    total: StrictInt
+
+
+class Camunda7(BaseModel):
+    history: list[Row]
+
+
+def events_from_history(history: Any, zone: tzinfo) -> tuple[Event, ...]:
+    """The completed tasks, in the order of their ends."""
+    rows = _rows(history)
+    if len({row.process for row in rows}) > 1 and len({row.root or row.process for row in rows}) > 1:
+        raise InvalidTrace("history: it mixes several process instances; ask the engine for one")
+    events = []
+    for row in rows:
+        if row.end and row.is_completed_work:
+            activity = (row.name or "").strip() or row.element
+            start, end = seconds(row.start, zone), seconds(row.end, zone)
+            # The nodes of a cluster may disagree about the time by more than a short task takes.
+            events.append(Event(activity, end, min(start, end), row.assignee or None))
+    return tuple(sorted(events, key=lambda event: (event.timestamp, event.start)))
+
+
+def _rows(history: Any) -> list[Row]:
+    try:
+        if isinstance(history, list):
+            return Camunda7(history=history).history
+        if isinstance(history, dict) and "items" in history:
+            found = Camunda8.model_validate(history)
+            return _whole(found.items, found.page.total + bool(found.page.more), "page.limit")
+        if isinstance(history, dict) and "data" in history:
+            page = Flowable.model_validate(history)
+            return _whole(page.data, page.total, "size")
+    except ValidationError as error:
+        fault = error.errors()[0]
+        steps = (
+            f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"] if step != "history"
+        )
+        raise InvalidTrace(
+            f"history{''.join(steps)}: {fault['msg'].removeprefix('Value error, ')}"
+        ) from error
+    raise InvalidTrace(
+        "history: it must be Camunda 7's list, Camunda 8's object with `items` or Flowable's object with `data`"
+    )
+
+
+def _whole(rows: list[Row], total: int, page_size: str) -> list[Row]:
+    if len(rows) < total:
+        raise InvalidTrace(
+            f"history: it is truncated, one page with {len(rows)} of {total} rows; "
+            f"ask the engine for all of them with a larger `{page_size}`"
+        )
+    return rows

@@ -1,0 +1,74 @@
+"""The other columns, as attributes of the events or of whole cases."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import NamedTuple
+
+import polars as pl
+
+from app.errors import InvalidLog
+from app.eventlog.columns import Columns, matching, require
+from app.eventlog.headers import plain
+from app.eventlog.table import Table
+from app.eventlog.task import LogSource
+from app.eventlog.values import read_values
+
+
+class Attribute(NamedTuple):
+    values: pl.Series
+    """One a row of the table, under the name by which the attribute was asked for."""
+    of_case: bool
+
+
+def read_attributes(
+    table: Table, roles: Columns, source: LogSource, columns: Sequence[str], optional: Sequence[str] | None
+) -> list[Attribute]:
+    wanted = [(name, header) for name in columns for header in require(table, name)]
+    wanted += [(name, header) for name in optional or () for header in matching(table, name)]
+    texts = {header for name in source.text_columns for header in matching(table, name)}
+    attributes: dict[tuple[str, bool], Attribute] = {}
+
+    def read(name: str, header: str) -> None:
+        of_case = plain(header) != header
+        if (name, of_case) not in attributes:
+            values = read_values(table, header, source.decimal, as_text=header in texts)
+            attributes[name, of_case] = Attribute(values.alias(name), of_case)
+
+    for name, header in wanted:
+        read(name, header)
+    if optional is None:
+        taken = {header for _, header in wanted}.union(*astuple(roles))
+        for header in (header for header in table.frame.columns if header not in taken):
+            try:
+                read(plain(header), header)
+            except InvalidLog as error:
+                table.notes.append(f"{plain(header)!r} cannot be a feature as it is: {error}.")
+    if missing := [name for name in optional or () if not matching(table, name)]:
+        table.notes.append(f"The log has no column {', '.join(map(repr, missing))}.")
+    return list(attributes.values())
+
+
+def per_step(values: pl.Series, rows: pl.DataFrame, steps: pl.DataFrame) -> pl.Series:
+    """A step's own value, or else its start row's, or else the latest on the rows left out just before it."""
+    ordered = values.gather(rows["row"])
+    if steps.height == rows.height:
+        return ordered
+    stretch = steps["position"].search_sorted(rows["position"])
+    known = rows.select("case", value=ordered, stretch=stretch)
+    latest = known.select(pl.col("value").forward_fill().over("case", "stretch")).to_series()
+    sources = (
+        ordered.gather(steps["position"]),
+        ordered.gather(steps["opened_by"]),
+        latest.gather(steps["position"]),
+    )
+    return pl.select(pl.coalesce(*sources)).to_series()
+
+
+def per_case(values: pl.Series, rows: pl.DataFrame, steps: pl.DataFrame) -> pl.Series:
+    first = pl.col("value").first(ignore_nulls=True).over("case")
+    return (
+        rows.select("case", value=values.gather(rows["row"]))
+        .select(first)
+        .to_series()
+        .gather(steps["position"])
+    )

@@ -1,0 +1,71 @@
+"""The rows of a table as cases, activities and times, in the order in which they happened."""
+
+import polars as pl
+
+from app.eventlog.columns import Columns, Headers
+from app.eventlog.table import Table
+from app.eventlog.task import LogSource
+from app.eventlog.timestamps import parse_moments
+from app.eventlog.values import read_values
+
+
+def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFrame:
+    """Every row of the file, by case and time. The order column breaks ties, and then the file's order."""
+    case_id, activity = (
+        _joined(table, roles.case, "case", "|"),
+        _joined(table, roles.activity, "activity", "+"),
+    )
+    timestamp, start = _times(table, roles, source)
+
+    def words(headers: Headers) -> pl.Series | pl.Expr:
+        return table.text(headers[0]).str.normalize("NFC") if headers else pl.lit(None, pl.String)
+
+    rows = pl.DataFrame({"case_id": case_id}).with_columns(
+        row=pl.int_range(pl.len(), dtype=pl.UInt32),
+        activity=activity.cast(pl.Categorical),
+        timestamp=timestamp,
+        start=start,
+        resource=words(roles.resource).cast(pl.Categorical),
+        lifecycle=words(roles.lifecycle).str.to_lowercase().cast(pl.Categorical),
+        instance=words(roles.instance),
+        order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
+    )
+    rows = rows.with_columns(case=pl.col("row").first().over("case_id"))
+    order = pl.col("order").cast(pl.String) if rows["order"].dtype == pl.Categorical else pl.col("order")
+    return rows.sort("case", "timestamp", order, "row", nulls_last=True).with_row_index("position")
+
+
+def _joined(table: Table, headers: Headers, key: str, joint: str) -> pl.Series:
+    parts = pl.DataFrame(
+        [table.text(header).str.normalize("NFC").alias(str(i)) for i, header in enumerate(headers)]
+    )
+    blank = parts.select(pl.all_horizontal(pl.all().is_null())).to_series()
+    table.refuse(blank, lambda _: f"the {key} ({', '.join(map(repr, headers))}) is empty")
+    if len(headers) == 1:
+        return parts.to_series()
+    part = pl.all()
+    if key == "case":  # escaped, so that two different keys never join to the same id
+        part = part.fill_null("").str.replace_all(r"[|\\]", r"\$0")
+    return parts.select(pl.concat_str(part, separator=joint, ignore_nulls=True)).to_series()
+
+
+def _times(table: Table, roles: Columns, source: LogSource) -> tuple[pl.Series, pl.Series]:
+    none = pl.repeat(None, table.frame.height, dtype=pl.Float64, eager=True)
+    moments = parse_moments(table, [headers for headers in (roles.timestamp, roles.start) if headers], source)
+    timestamp, start, *_ = *map(_seconds, moments), none, none
+    if roles.timestamp:
+        table.refuse(
+            timestamp.is_null(), lambda _: f"the timestamp ({', '.join(map(repr, roles.timestamp))}) is empty"
+        )
+    backwards = (start > timestamp).fill_null(False)
+    if backwards.sum() > (start < timestamp).sum():
+        table.refuse(
+            backwards, lambda _: "the step ends before it starts; check `start` and `timestamp` in [log]"
+        )
+    if backwards.any():
+        table.notes.append(f"Start times later than their step's end were left out: {backwards.sum():,}.")
+    return timestamp, start.set(backwards, None)
+
+
+def _seconds(moments: pl.Series) -> pl.Series:
+    return pl.Series(moments.dt.epoch("us").to_numpy() / 1e6, nan_to_null=True)  # polars rounds differently

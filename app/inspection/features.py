@@ -1,0 +1,48 @@
+"""Which attributes a first model should be given."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from app.eventlog.case import Case
+from app.eventlog.headers import fold
+from app.eventlog.log import EventLog
+from app.eventlog.task import Task
+from app.eventlog.timestamps import is_dated
+from app.training.leakage import find_leak
+
+MOST_CATEGORIES = 200
+BOOKKEEPING = re.compile(r"^(column \d+|Unnamed: \d+|@@.*|__.*__|index)$")
+HINDSIGHT = re.compile(r"variant|duration|throughput|remaining|final|outcome|result|label|status|lastphase")
+
+
+def judge_features(task: Task, sample: EventLog, cases: Sequence[Case]) -> dict[str, str | None]:
+    """For each attribute, why it should be left out, or None."""
+    columns = {column.name: column for column in (*sample.case_attributes, *sample.event_attributes)}
+    return {
+        name: _useless(column, sample) or find_leak(task, cases, name) or _suspect(name)
+        for name, column in columns.items()
+        if name != task.outcome.attribute
+    }
+
+
+def _useless(column: pl.Series, sample: EventLog) -> str | None:
+    values = column.drop_nulls()
+    if BOOKKEEPING.match(column.name):
+        return "is the exporting tool's own"
+    if values.n_unique() < 2:
+        return "never varies"
+    if column.dtype.is_numeric():
+        return "counts the rows" if values.n_unique() == len(column) and values.diff().median() == 1 else None
+    if is_dated(values.head(200).cast(pl.String)):
+        return "holds dates"
+    if any(column.equals(sample.events[role]) for role in ("activity", "resource")):
+        return "repeats the activity or the resource"
+    if values.n_unique() > min(MOST_CATEGORIES, max(20, sample.case_count / 2)):
+        return "has too many different values"
+    return None
+
+
+def _suspect(name: str) -> str | None:
+    return "sounds as if it were filled in afterwards" if HINDSIGHT.search(fold(name)) else None

@@ -1,0 +1,77 @@
+"""Score every case of a log with a bundle."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import loky
+import polars as pl
+
+from app.bundle.folder import read_folder
+from app.errors import InvalidLog
+from app.eventlog.reading import read_like, source_like
+from app.scoring.output import check_destination, write_scores
+from app.scoring.scorer import Scorer, Settings
+from app.scoring.workers import on_cluster, on_cores
+from app.training.progress import Progress, silent
+
+# The pieces are the same wherever they run, and so are the results, to the last bit.
+CASES_A_PIECE, CASES_A_PIECE_EXPLAINED = 2_000, 50
+PIECES_WORTH_A_PROCESS = 4
+
+
+class Scored(NamedTuple):
+    decisions: Counter[str]
+    notes: tuple[str, ...]
+
+
+def score_log(
+    bundle: Path,
+    path: Path,
+    out: Path,
+    settings: Settings,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> Scored:
+    manifest, files = read_folder(bundle)
+    task = manifest.task
+    check_destination(out, source_like(task.log, path).path)
+    scorer = Scorer(task, manifest.version, files, settings)
+    encoding = replace(scorer).predictor.encoding  # of a copy: a loaded model cannot travel
+    progress("Reading the log", 0)
+    log = read_like(
+        task.log,
+        path,
+        optional=(*encoding.numbers, *encoding.categories),
+        categories=tuple(encoding.categories),
+    )
+    progress("Reading the log", 1)
+    _require_none_later(log.events, scorer.as_of)
+    size = CASES_A_PIECE_EXPLAINED if settings.explain else CASES_A_PIECE
+    pieces = -(-log.case_count // size)
+    if cluster:
+        frames = on_cluster(scorer, log.parts(size), workers or pieces, cluster)
+    else:
+        workers = workers or min(loky.cpu_count(), -(-pieces // PIECES_WORTH_A_PROCESS))
+        frames = on_cores(scorer, log.parts(size), workers)
+    decisions: Counter[str] = Counter()
+    write_scores(_counted(frames, decisions, log.case_count, progress), out)
+    return Scored(decisions, log.notes)
+
+
+def _require_none_later(events: pl.DataFrame, as_of: float | None) -> None:
+    if as_of and (later := events.filter(pl.col("timestamp") > as_of)).height:
+        raise InvalidLog(f"--as-of is before the last event of case {later['case_id'][0]!r}")
+
+
+def _counted(
+    frames: Iterable[pl.DataFrame], decisions: Counter[str], total: int, progress: Progress
+) -> Iterator[pl.DataFrame]:
+    progress("Scoring", 0)
+    for frame in frames:
+        decisions.update(frame["decision"])
+        progress("Scoring", decisions.total() / total)
+        yield frame

@@ -1,0 +1,108 @@
+"""A piece of a log in, its rows of answers out. The same code runs in every kind of worker."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import orjson
+import polars as pl
+
+from app.arrays import Files
+from app.counterfactuals.explainer import Explainer
+from app.counterfactuals.explanation import Explanation, Options
+from app.eventlog.log import EventLog
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.predictor.flat import FlatAnswer, flat_answer
+from app.predictor.predictor import Predictor
+
+NO_HURRY = 60.0  # seconds a case: an offline result should not depend on how busy a worker is
+NUMBERS = ("probability", "remaining_seconds", "counterfactual_probability")
+COUNTS = ("events_used", "counterfactual_distance")
+
+
+@dataclass(frozen=True)
+class Settings:
+    coverage: float = 0.9
+    explain: bool = False
+    running: bool = False
+    """Whether cases are open where the task has no `finished_when` to tell."""
+    as_of: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """It travels to the workers as plain bytes, and each builds its own model on first use."""
+
+    task: Task
+    version: str
+    files: Files
+    settings: Settings
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor.from_files(self.files, self.task)
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer.from_files(self.files, self.task, self.predictor)
+
+    @cached_property
+    def as_of(self) -> float | None:
+        moment = self.settings.as_of
+        return moment.replace(tzinfo=moment.tzinfo or self.task.log.timezone).timestamp() if moment else None
+
+    def score(self, part: EventLog) -> pl.DataFrame:
+        traces = list(map(self._as_asked, part.traces()))
+        if self.settings.explain:
+            options = Options(coverage=self.settings.coverage, budget=NO_HURRY)
+            explanations = [self.explainer.explain(trace, options) for trace in traces]
+            rows = [_cells(flat_answer(each.answer)) | _advice(each) for each in explanations]
+        else:
+            rows = [
+                _cells(flat_answer(each)) for each in self.predictor.predict(traces, self.settings.coverage)
+            ]
+        answers = pl.DataFrame(rows, {key: _kind(key) for key in rows[0]})
+        return answers.select(
+            pl.Series("case_id", [trace.case_id for trace in traces]),
+            pl.lit(self.task.name).alias("model"),
+            pl.lit(self.version).alias("model_version"),
+            pl.Series("finished", [trace.finished for trace in traces]),
+            pl.all(),
+        )
+
+    def _as_asked(self, trace: Trace) -> Trace:
+        if self.task.log.finished_when or not self.settings.running:
+            trace = self.task.log.close(trace)
+        return trace if self.as_of is None else trace._replace(as_of=self.as_of)
+
+
+def _cells(answer: FlatAnswer) -> dict[str, Any]:
+    warnings = " | ".join(f"{warning['code']}: {warning['message']}" for warning in answer["warnings"])
+    return {**answer, "prediction_set": " ".join(answer["prediction_set"]), "warnings": warnings or None}
+
+
+def _advice(explanation: Explanation) -> dict[str, Any]:
+    best = next(iter(explanation.counterfactuals), None)
+    every = [
+        {
+            "activities": [event.activity for event in each.events],
+            "probability": each.probability,
+            "decision": each.decision,
+            "summary": each.summary,
+        }
+        for each in explanation.counterfactuals
+    ]
+    return {
+        "counterfactual_summary": best and best.summary,
+        "counterfactual_probability": best and best.probability,
+        "counterfactual_distance": best and best.distance,
+        "counterfactuals": orjson.dumps(every).decode(),
+        "none_because": explanation.none_because and explanation.none_because.code,
+    }
+
+
+def _kind(key: str) -> type[pl.DataType]:
+    """Stated, so that a piece in which a column is blank throughout fits the others."""
+    return pl.Float64 if key.startswith(NUMBERS) else pl.Int64 if key in COUNTS else pl.String

@@ -1,0 +1,84 @@
+"""Where the pieces are scored: here, on this machine's cores or on a Ray cluster. Results keep their order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import cycle
+from typing import TypeVar
+
+import loky
+import polars as pl
+
+from app.errors import CounterflowError, Unsupported
+from app.eventlog.log import EventLog
+from app.scoring.scorer import Scorer
+
+ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+Pending = TypeVar("Pending")
+
+_scorer: Scorer
+
+
+def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Iterator[pl.DataFrame]:
+    if workers == 1:
+        yield from map(scorer.score, parts)
+        return
+    pool = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(scorer,), env=ONE_THREAD)
+    try:
+        pending = (pool.submit(_score, part.portable()) for part in parts)
+        yield from _in_order(pending, lambda future: future.result(), ahead=2 * workers)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def on_cluster(
+    scorer: Scorer, parts: Iterable[EventLog], workers: int, address: str
+) -> Iterator[pl.DataFrame]:
+    """Workers need counterflow installed, but neither the log nor the bundle."""
+    try:
+        import ray
+    except ImportError as error:
+        raise Unsupported("--cluster needs Ray: pip install 'counterflow[cluster]'") from error
+    try:
+        ray.init(address, logging_level="error", log_to_driver=False)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise Unsupported(f"Cannot reach a Ray cluster at {address}: {error}") from error
+    try:
+        free = max(1, int(ray.available_resources().get("CPU", 1)))
+        actor = ray.remote(num_cpus=1, max_restarts=2, max_task_retries=2)(_Worker)
+        actors = [actor.remote(scorer) for _ in range(min(workers, free))]
+        pending = (worker.score.remote(part.portable()) for worker, part in zip(cycle(actors), parts))
+        yield from _in_order(pending, ray.get, ahead=2 * len(actors))
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None)
+        raise cause if isinstance(cause, CounterflowError) else Unsupported(f"Ray failed: {error}") from error
+    finally:
+        ray.shutdown()
+
+
+class _Worker:
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    def score(self, part: EventLog) -> pl.DataFrame:
+        return self._scorer.score(part)
+
+
+def _adopt(scorer: Scorer) -> None:
+    global _scorer
+    _scorer = scorer
+
+
+def _score(part: EventLog) -> pl.DataFrame:
+    return _scorer.score(part)
+
+
+def _in_order(
+    pending: Iterable[Pending], result: Callable[[Pending], pl.DataFrame], ahead: int
+) -> Iterator[pl.DataFrame]:
+    """Only a few pieces are under way at once, however long the log."""
+    window: deque[Pending] = deque()
+    for job in pending:
+        window.append(job)
+        if len(window) > ahead:
+            yield result(window.popleft())
+    yield from map(result, window)
