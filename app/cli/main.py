@@ -7,7 +7,10 @@ import typer
 from app.cli.audit import audit
 from app.cli.inspect import inspect
 from app.cli.score import score
+from app.cli.demo import demo
+from app.cli.evaluate import evaluate
 from app.cli.serve import serve
+from app.cli.train import train
 from app.errors import CounterflowError
 
 cli = typer.Typer(
@@ -18,6 +21,9 @@ cli = typer.Typer(
 )
 cli.command()(inspect)
 cli.command()(score)
+cli.command()(demo)
+cli.command()(train)
+cli.command()(evaluate)
 cli.command()(serve)
 cli.add_typer(audit, name="audit")
 

@@ -15,7 +15,7 @@ class FlatNotice(TypedDict):
     message: str
 
 
-class FlatAnswer(TypedDict):
+class Figures(TypedDict):
     probability: float
     probability_low: float
     probability_high: float
@@ -28,6 +28,9 @@ class FlatAnswer(TypedDict):
     remaining_seconds_low: float | None
     remaining_seconds_high: float | None
     events_used: int
+
+
+class FlatAnswer(Figures):
     warnings: list[FlatNotice]
 
 

@@ -1,0 +1,73 @@
+"""Who is calling, and what they may do."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from hmac import compare_digest
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+
+from app.api.problems import Refusal
+from app.settings import ROLES, ApiKey, Role, is_loopback
+
+
+class Caller(NamedTuple):
+    name: str
+    role: Role
+
+    def require(self, role: Role) -> None:
+        if ROLES.index(self.role) < ROLES.index(role):
+            raise Refusal(403, "forbidden", f"This needs the role {role}, and the key has {self.role}")
+
+
+LOCAL = Caller("local", "admin")
+
+
+def role_needed(method: str, path: str) -> Role:
+    if path.startswith("/audit"):
+        return "admin"
+    return "score" if method == "POST" else "read"
+
+
+class Access:
+    def __init__(self, keys: Sequence[ApiKey]) -> None:
+        # Digests are all of one length, so comparing them says nothing of a secret's.
+        self._callers = [
+            (_digest(key.secret.get_secret_value().encode()), Caller(key.name, key.role)) for key in keys
+        ]
+
+    def identify(self, headers: Headers) -> Caller:
+        if not self._callers:
+            return LOCAL
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        secret = headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")
+        offered = _digest(secret.encode("latin-1"))
+        callers = [caller for digest, caller in self._callers if compare_digest(digest, offered)]
+        if not callers:
+            raise Refusal(
+                401, "unauthorized", "Send a valid key as `Authorization: Bearer KEY` or `X-API-Key: KEY`"
+            )
+        return callers[0]
+
+    def require_local(self, headers: Headers) -> None:
+        """With no keys, a web page must not reach the server through the user's browser."""
+        if self._callers:
+            return
+        if not _is_local(f"//{headers.get('host', 'localhost')}"):
+            raise Refusal(
+                400, "foreign_host", "With no API keys set, the Host header must name the loopback address"
+            )
+        if not _is_local(headers.get("origin", "//localhost")):
+            raise Refusal(403, "foreign_origin", "With no API keys set, pages from other sites may not call")
+
+
+def _digest(secret: bytes) -> bytes:
+    return sha256(secret).digest()
+
+
+def _is_local(url: str) -> bool:
+    try:
+        return is_loopback(urlsplit(url).hostname or "")
+    except ValueError:
+        return False

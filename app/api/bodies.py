@@ -1,0 +1,91 @@
+"""Reading a request's body within the limits, and noting what the audit log needs of it."""
+
+import asyncio
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any
+
+import orjson
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from app.api import limits
+from app.api.problems import Refusal
+from app.api.schemas.fields import legible_case_id
+from app.service.call import Call
+from app.service.models import Models
+from app.service.serialise import to_json
+from app.store.records import UNIDENTIFIED, Mention
+
+KEPT_OF_A_BROKEN_BODY = 4096
+
+
+async def read_body(request: Request, reserve: Callable[[int], object]) -> bytes:
+    """`reserve` is told of each chunk, and may refuse it."""
+    _require_small(int(request.headers.get("content-length", 0)))
+    chunks, size = [], 0
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            async for chunk in request.stream():
+                _require_small(size := size + len(chunk))
+                reserve(len(chunk))
+                chunks.append(chunk)
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal(408, "incomplete_body", "The body did not arrive in full") from None
+    return b"".join(chunks)
+
+
+def parse_body(body: bytes, call: Call, models: Models) -> Any:
+    """orjson refuses NaN, infinities and lone surrogates, so nothing after it meets them."""
+    try:
+        payload = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        _require_shallow(payload)
+    except (orjson.JSONDecodeError, RecursionError) as error:
+        call.request = to_json(body[:KEPT_OF_A_BROKEN_BODY].decode(errors="replace"))
+        call.mentions = [Mention(UNIDENTIFIED, None, None)]
+        raise Refusal(422, "invalid_json", f"body: {error}") from None
+    call.request = to_json(payload)
+    call.mentions = _mentions(payload, models)
+    return payload
+
+
+def note_idempotency(call: Call, key: str, payload: Any) -> None:
+    """Only hashes are kept: a key may hold a case id, and an erasure's body does."""
+    scoped = orjson.dumps([call.caller, call.path, key])
+    call.idempotency_key = sha256(scoped).hexdigest()
+    call.fingerprint = sha256(scoped + orjson.dumps(payload, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _require_small(size: int) -> None:
+    if size > limits.BODY_BYTES:
+        raise Refusal(413, "body_too_large", f"body: the limit is {limits.BODY_BYTES // 2**20} MiB")
+
+
+def _require_shallow(payload: Any) -> None:
+    level: list[Any] = [[payload]]
+    for _ in range(limits.NESTING + 1):
+        level = [
+            value
+            for container in level
+            for value in (container.values() if isinstance(container, dict) else container)
+            if type(value) is dict or type(value) is list
+        ]
+        if not level:
+            return
+    raise RecursionError(f"it is nested more than {limits.NESTING} deep")
+
+
+def _mentions(payload: Any, models: Models) -> list[Mention]:
+    """Read from the raw body, so that a refused request can be found and erased too."""
+    traces = payload.get("traces") if isinstance(payload, dict) else None
+    if isinstance(traces, list) and 0 < len(traces) <= limits.TRACES and len(payload) == 1:
+        return [_mention(trace, models, position) for position, trace in enumerate(traces)]
+    return [_mention(payload, models, None)]
+
+
+def _mention(trace: Any, models: Models, position: int | None) -> Mention:
+    fields = trace if isinstance(trace, dict) else {}
+    name = fields.get("model")
+    model = models.find(name) if name is None or isinstance(name, str) else None
+    case_id = legible_case_id(fields.get("case_id")) or UNIDENTIFIED
+    return Mention(case_id, model.bundle.name if model else None, position)

@@ -1,0 +1,53 @@
+"""A step's processing time, and how a prediction moves with one feature."""
+
+from app.api.questions import read_event, submitted
+from app.api.routing import ContextDep, guarded_router
+from app.api.schemas.answers import ProcessingTimeOut
+from app.api.schemas.requests import IceIn, ProcessingTimeIn
+from app.predictor.processing_time import required
+from app.uncertainty.curves import Curve
+
+router = guarded_router("Scoring")
+
+
+@router.post("/processing-time")
+async def processing_time(body: ProcessingTimeIn, context: ContextDep) -> ProcessingTimeOut:
+    """How long the next step will take and, with `explain`, what makes that uncertain."""
+    model = context.model(body.model)
+    forest, step = (
+        required(model.bundle.processing_time),
+        read_event(body.next, model.bundle.task.log.timezone),
+    )
+    question = await context.prepare(lambda: submitted(body, model, may_be_empty=True).question)
+    estimate = await context.prepare(lambda: forest.estimate(question.trace, step, body.coverage))
+    attribution = None
+    if body.explain:
+        attribution = await context.service.compute.run(
+            lambda: forest.attribute(question.trace, step, body.coverage)
+        )
+    return {
+        **context.call.identity(question),
+        "point": estimate.point,
+        "quantiles": estimate.quantiles,
+        "conformal": estimate.conformal,
+        "profile": estimate.profile,
+        "warnings": question.warnings + estimate.warnings,
+        "attribution": attribution,
+    }
+
+
+@router.post("/uncertainty/ice")
+async def ice(body: IceIn, context: ContextDep) -> Curve:
+    """This case's prediction and its uncertainty at each value of a feature."""
+    model = context.model(body.model)
+    return await context.service.compute.run(
+        lambda: model.bundle.curves.ice(
+            submitted(body, model, may_be_empty=body.target == "processing_time").question.trace,
+            body.feature,
+            body.target,
+            predictor=model.predictor,
+            processing_time=model.bundle.processing_time,
+            step=read_event(body.next, model.bundle.task.log.timezone) if body.next else None,
+            coverage=body.coverage,
+        )
+    )

@@ -1,0 +1,74 @@
+"""What would change a case's ending, and which rules it breaks."""
+
+import time
+
+from app.api.audited import Context
+from app.api.questions import Submitted, submitted
+from app.api.routing import ContextDep, guarded_router
+from app.api.schemas.answers import CounterfactualOut, EditOut, ExplanationOut
+from app.api.schemas.requests import ConformanceIn, ExplainIn
+from app.counterfactuals.explanation import Counterfactual, Edit, Options
+from app.declare.decl import parse_decl
+from app.declare.rulebook import Report, RuleBook
+from app.predictor.flat import event_json
+
+router = guarded_router("Scoring")
+
+
+@router.post("/explain")
+async def explain(body: ExplainIn, context: ContextDep) -> ExplanationOut:
+    """The prediction, and the smallest realistic changes that lead to a good ending."""
+    asked = await context.prepare(lambda: submitted(body, context.model(body.model)))
+    left = body.budget_ms / 1000 - (time.monotonic() - context.arrived)
+    options = Options(
+        body.count, body.method, body.frozen_events, body.horizon, body.controllable, body.coverage, left
+    )
+    explanation = await context.service.explainers.explain(asked.question, options)
+    found = await context.prepare(
+        lambda: [_counterfactual(each, asked) for each in explanation.counterfactuals]
+    )
+    return {
+        **context.call.reply(asked.question, explanation.answer),
+        "method": explanation.method,
+        "truncated": explanation.truncated,
+        "conformance": asked.report(explanation.conformance),
+        "counterfactuals": found,
+        "none_because": explanation.none_because,
+    }
+
+
+@router.post("/conformance")
+async def conformance(body: ConformanceIn, context: ContextDep) -> Report:
+    """The Declare rules that a trace has violated, and those that it has yet to meet."""
+    return await context.service.compute.run(lambda: _check(body, context))
+
+
+def _check(body: ConformanceIn, context: Context) -> Report:
+    model = context.model(body.model)
+    asked = submitted(body, model, may_be_empty=True)
+    trace, rules = asked.question.trace, model.bundle.explainer.rules
+    if body.rules is not None:
+        rules = RuleBook(parse_decl(body.rules, {*model.predictor.encoding.activities, *trace.activities}))
+    return asked.report(rules.check(trace.activities, trace.finished))
+
+
+def _counterfactual(found: Counterfactual, asked: Submitted) -> CounterfactualOut:
+    return {
+        "events": [event_json(event) for event in found.events],
+        "probability": found.probability,
+        "decision": found.decision,
+        "distance": found.distance,
+        "edits": [_edit(edit, asked) for edit in found.edits],
+        "summary": found.summary,
+        "density_percentile": found.density_percentile,
+        "conformance": found.conformance,
+    }
+
+
+def _edit(edit: Edit, asked: Submitted) -> EditOut:
+    shown: EditOut = {"op": edit.op, "position": asked.position(edit.position), "activity": edit.activity}
+    if edit.was is not None:
+        shown["was"] = edit.was
+    if edit.to is not None:
+        shown["to"] = asked.position(edit.to)
+    return shown

@@ -1,0 +1,125 @@
+"""The values that requests are made of, read as leniently as is safe."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter, WithJsonSchema
+
+from app.api import limits
+from app.eventlog.trace import Value, as_text
+
+YEARS = range(1900, 2200)
+LARGEST_EXACT = 2**53
+ISO_DATE = re.compile(r"\d{4}-?\d\d-?\d\d($|[Tt ])")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
+UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+DURATION = TypeAdapter(timedelta)
+
+
+class Schema(BaseModel):
+    """A misspelt option is an error, never a silent default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+def seconds(moment: datetime, zone: tzinfo) -> float:
+    """Since the epoch; a time without an offset is in `zone`."""
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+
+
+def legible_case_id(value: Any) -> str | None:
+    try:
+        return _case_id(value)
+    except ValueError:
+        return None
+
+
+def _text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    if type(value) is int:
+        return str(value)
+    if type(value) is float and abs(value) <= LARGEST_EXACT:
+        return as_text(value)
+    raise ValueError("must be text")
+
+
+def _name(value: Any) -> str:
+    if not (text := _text(value)).strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _case_id(value: Any) -> str:
+    text = _name(value)
+    if len(text) > limits.CASE_ID_LENGTH or CONTROL_CHARACTER.search(text):
+        raise ValueError(f"must have at most {limits.CASE_ID_LENGTH} characters, and no control characters")
+    return text
+
+
+def _moment(value: Any) -> datetime:
+    """Numbers are refused: 46083.375 could be Excel's days, and 20260302 a date or seconds since 1970."""
+    if type(value) is str and ISO_DATE.match(value):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            pass
+        else:
+            if moment.year in YEARS:
+                return moment
+            raise ValueError(f"must lie in the years {YEARS[0]} to {YEARS[-1]}")
+    raise ValueError("must be an ISO 8601 time in quotes, such as 2026-03-27T09:10:00+01:00")
+
+
+def _attributes(given: Any) -> dict[str, Value]:
+    """A null or empty value is a blank, as in a log."""
+    if type(given) is not dict:
+        raise ValueError("must be an object")
+    values: dict[str, Value] = {}
+    for name, value in given.items():
+        if type(value) is int:
+            values[name] = float(value) if abs(value) <= LARGEST_EXACT else str(value)
+        elif type(value) is list or type(value) is dict:
+            raise ValueError(f"{name[:100]!r} must be text, a number or a boolean")
+        elif value is not None and value != "":
+            values[name] = value
+    return values
+
+
+def query_time(text: str) -> float:
+    if re.fullmatch(r"0|\d{11,13}", text):
+        return int(text) / 1000
+    with suppress(ValueError):
+        # An offset's plus sign arrives as a space unless the client has escaped it.
+        return seconds(_moment(re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text)), UTC)
+    raise ValueError("must be an ISO 8601 time or epoch milliseconds")
+
+
+def _step(text: str) -> float:
+    short = re.fullmatch(r"(\d{1,12}(?:\.\d+)?)(ms|[smhdw])?", text)
+    with suppress(ValueError):
+        step = (
+            float(short[1]) * UNITS[short[2] or "s"]
+            if short
+            else DURATION.validate_python(text).total_seconds()
+        )
+        if 0 < step < 1e9:
+            return step
+    raise ValueError("must be seconds, or a duration such as 15m, 1h, 1d or PT1H")
+
+
+TEXT = {"type": ["string", "number"], "minLength": 1}
+Text = Annotated[str, PlainValidator(_text), WithJsonSchema({"type": ["string", "number"]})]
+Name = Annotated[str, PlainValidator(_name), WithJsonSchema(TEXT)]
+CaseId = Annotated[str, PlainValidator(_case_id), WithJsonSchema(TEXT | {"maxLength": limits.CASE_ID_LENGTH})]
+Moment = Annotated[
+    datetime, PlainValidator(_moment), WithJsonSchema({"type": "string", "format": "date-time"})
+]
+Attributes = Annotated[
+    dict[str, Value], PlainValidator(_attributes, json_schema_input_type=dict[str, Value | None])
+]
+Coverage = Annotated[float, Field(gt=0, lt=1, strict=True, description="Sets every interval and set.")]
+QueryTime = Annotated[float, PlainValidator(query_time), WithJsonSchema({"type": "string"})]
+Step = Annotated[float, PlainValidator(_step), WithJsonSchema({"type": "string"})]

@@ -1,0 +1,107 @@
+"""The bodies of POST requests."""
+
+from typing import Annotated, Any, NotRequired, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation, model_validator, with_config
+from typing_extensions import TypedDict
+
+from app.api import limits
+from app.api.schemas.fields import Attributes, CaseId, Coverage, Moment, Name, Schema, Text
+from app.counterfactuals.explanation import Method, Options
+from app.predictor.answer import Label
+from app.predictor.calibration import DEFAULT_COVERAGE
+from app.uncertainty.curves import Target
+
+DEFAULTS = Options()
+
+
+@with_config(ConfigDict(extra="forbid"))
+class StepIn(TypedDict):
+    activity: Name
+    start: NotRequired[Moment | None]
+    resource: NotRequired[Text | None]
+    attributes: NotRequired[Attributes | None]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class EventIn(StepIn):
+    timestamp: NotRequired[Moment | None]
+
+
+def _spell_out(events: Any) -> Any:
+    """An event may be a bare activity name."""
+    if type(events) is not list:
+        return events
+    if len(events) > limits.EVENTS:
+        raise ValueError(f"a trace may have at most {limits.EVENTS:,} events")
+    return [event if type(event) is dict else {"activity": event} for event in events]
+
+
+Events = Annotated[
+    list[EventIn],
+    Field(fail_fast=True),
+    BeforeValidator(
+        _spell_out, json_schema_input_type=Annotated[list[EventIn | Name], Field(max_length=limits.EVENTS)]
+    ),
+]
+
+
+class TraceIn(Schema):
+    model: str | None = Field(None, description="Needed when several are loaded.")
+    case_id: CaseId | None = None
+    events: Events | None = None
+    history: Any = Field(None, description="In place of events: a Camunda 7, Camunda 8 or Flowable history.")
+    attributes: Attributes | None = Field(None, description="They hold from the first event.")
+    finished: bool = False
+    as_of: Moment | None = Field(None, description="The moment of asking; by default the last event's time.")
+    coverage: Coverage = DEFAULT_COVERAGE
+    what_if: bool = Field(
+        False, description="Not a real case: audited, but kept out of monitoring and calibration."
+    )
+
+    @model_validator(mode="after")
+    def _has_events_or_history(self) -> Self:
+        if (self.events is None) == (self.history is None):
+            raise ValueError("give exactly one of events and history")
+        return self
+
+
+class BatchIn(Schema):
+    # Each trace is validated apart, so that a bad one fails alone.
+    traces: Annotated[list[SkipValidation[TraceIn]], Field(max_length=limits.TRACES)]
+
+
+class ExplainIn(TraceIn):
+    count: Annotated[int, Field(ge=1, le=limits.COUNTERFACTUALS)] = DEFAULTS.count
+    method: Method = DEFAULTS.method
+    frozen_events: Annotated[int, Field(ge=0, le=limits.EVENTS)] | None = None
+    horizon: Annotated[int, Field(ge=0, le=limits.HORIZON)] = DEFAULTS.horizon
+    controllable: Annotated[tuple[Name, ...], Field(max_length=limits.EVENTS, fail_fast=True)] | None = None
+    budget_ms: Annotated[float, Field(gt=0, le=limits.BUDGET_MS)] = DEFAULTS.budget * 1000
+
+
+class ConformanceIn(TraceIn):
+    rules: str | None = Field(
+        None, description="The text of a .decl file, used in place of the model's rules."
+    )
+
+
+class ProcessingTimeIn(TraceIn):
+    next: StepIn
+    explain: bool = False
+
+
+class IceIn(TraceIn):
+    feature: str
+    target: Target = "outcome"
+    next: StepIn | None = Field(None, description="Needed for the target processing_time.")
+
+
+class CaseIn(Schema):
+    model: Annotated[str, Field(pattern=r"^[^\x00]*$")] | None = None
+    case_id: CaseId
+
+
+class OutcomeIn(CaseIn):
+    outcome: Label
+    finished_at: Moment | None = None

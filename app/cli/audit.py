@@ -1,0 +1,80 @@
+"""`counterflow audit export` and `counterflow audit purge`"""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.errors import InvalidSettings
+
+if TYPE_CHECKING:
+    from app.store.database import Database
+
+audit = typer.Typer(help="Export or purge the audit log of COUNTERFLOW_DATABASE_URL.", no_args_is_help=True)
+
+
+def _moment(text: str) -> float:
+    from app.api.schemas.fields import query_time
+
+    try:
+        return query_time(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+@audit.command()
+def export(
+    case_id: Annotated[str | None, typer.Option("--case-id", "--case", help="Only this case.")] = None,
+    start: Annotated[
+        float | None, typer.Option("--from", parser=_moment, metavar="TIME", help="ISO 8601; UTC by default.")
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option("--to", parser=_moment, metavar="TIME", help="Exclusive.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The file to write.", show_default="standard output")
+    ] = None,
+) -> None:
+    """Write a case's or a period's records as JSON Lines, oldest first."""
+    from app.service import auditing
+    from app.service.serialise import to_json
+    from app.store.audit import Selection
+
+    with _database() as database:
+        if out:
+            out.touch(mode=0o600)
+        with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
+            for item in auditing.export(database, Selection(case_id, start, end)):
+                file.write(f"{to_json(item)}\n".encode())
+
+
+@audit.command()
+def purge(
+    days: Annotated[
+        float | None, typer.Option(help="The days to keep.", show_default="COUNTERFLOW_RETENTION_DAYS")
+    ] = None,
+) -> None:
+    """Delete the audit records and predictions that are older than the retention period."""
+    from app.settings import read_settings
+    from app.store import retention
+
+    if (kept := read_settings(retention_days=days).retention_days) is None:
+        raise InvalidSettings("Say how long to keep records, with --days or COUNTERFLOW_RETENTION_DAYS")
+    with _database() as database:
+        deleted = retention.purge(database, kept, time.time())
+    typer.echo(f"Deleted {deleted['audit']:,} audit records and {deleted['predictions']:,} predictions.")
+
+
+@contextmanager
+def _database() -> Iterator["Database"]:
+    from app.settings import read_settings
+    from app.store.database import Database
+    from app.store.migrate import migrate
+
+    with closing(Database(read_settings().database_url, create=False)) as database:
+        migrate(database)
+        yield database

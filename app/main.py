@@ -1,0 +1,106 @@
+"""The application, and the server that runs it."""
+
+import gc
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import metadata
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from app.api import limits, openapi
+from app.api.access import Access
+from app.api.gate import Gate
+from app.api.problems import handle_error
+from app.api.routes import audit, curves, explanations, models, monitoring, operations, predictions
+from app.service.logs import logging_config
+from app.service.metrics import SHARED_FOLDER
+from app.service.models import load_bundles
+from app.service.service import Service
+from app.settings import Settings, read_settings
+from app.store.database import Database
+from app.store.migrate import migrate
+from app.web.assets import STATIC
+
+ROUTERS = (
+    *(module.router for module in (predictions, explanations, curves, monitoring, models, audit, operations)),
+    operations.public,
+)
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or read_settings()
+    settings.require_keys_off_loopback()
+    access, service = Access(settings.keys()), Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with service.running():
+            gc.freeze()  # Collections that walked the loaded modules would show in the slowest requests.
+            yield
+
+    package = metadata("counterflow")
+    app = FastAPIOffline(
+        title="counterflow",
+        summary=package["Summary"],
+        version=package["Version"],
+        lifespan=lifespan,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), handle_error),
+    )
+    app.state.service, app.state.access = service, access
+    app.add_middleware(Gate, access=access, metrics=service.metrics)
+    # One flat list: an included router would build its handlers again for each request.
+    app.router.routes[:0] = [route for router in ROUTERS for route in router.routes]
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.openapi = lambda: openapi.complete(FastAPI.openapi(app), service.models)  # type: ignore[method-assign]
+    return app
+
+
+def serve(settings: Settings) -> None:
+    """Run until a signal; then answer the requests in progress, and return."""
+    signal.signal(
+        signal.SIGTERM, lambda *_: sys.exit()
+    )  # uvicorn raises the signal again once it has drained.
+    options: dict[str, Any] = {
+        "host": settings.host,
+        "port": settings.port,
+        "log_config": logging_config(settings.log_level),
+        "access_log": False,
+        "proxy_headers": False,
+        "server_header": False,
+        "ws": "none",
+        "timeout_keep_alive": 75,  # Longer than a proxy's, so that the proxy closes an idle connection first.
+        "timeout_graceful_shutdown": limits.BUDGET_MS // 1000 + 5,
+    }
+    if settings.workers == 1:
+        uvicorn.run(create_app(settings), workers=1, **options)
+        return
+    _require_servable(settings)
+    with tempfile.TemporaryDirectory(prefix="counterflow-metrics-") as shared:
+        os.environ.update(settings.environment(), **{SHARED_FOLDER: shared})
+        uvicorn.run(
+            "app.main:create_app",
+            factory=True,
+            workers=settings.workers,
+            timeout_worker_healthcheck=60,
+            **options,
+        )
+
+
+def _require_servable(settings: Settings) -> None:
+    """Say once, here, what every worker would otherwise fail on."""
+    settings.require_keys_off_loopback()
+    load_bundles(settings.models)
+    with closing(Database(settings.database_url)) as database:
+        migrate(database)

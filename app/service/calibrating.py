@@ -1,0 +1,83 @@
+"""Adapting calibration to feedback, away from requests and in step on every worker."""
+
+import asyncio
+import time
+
+import orjson
+
+from app.bundle.bundle import Bundle
+from app.predictor.adaptation import History, adapt
+from app.predictor.answer import Evidence
+from app.service.models import Model, Models, calibrated
+from app.service.serialise import to_json
+from app.service.storage import Storage
+from app.store import calibrations, outcomes
+from app.store.calibrations import Calibration
+from app.store.database import Database
+
+POLL_SECONDS = 0.25
+NOTICE_SECONDS = 3 * POLL_SECONDS
+"""A state takes effect this long after it is published, so that all workers switch at one moment."""
+CASES = 3000
+SECONDS_PER_REPORT, LONGEST_PAUSE = 0.005, 60.0
+"""The more feedback a state has seen, the less the next report can change, and the longer it may wait."""
+
+
+class Calibrator:
+    def __init__(self, models: Models, storage: Storage) -> None:
+        self._models, self._storage = models, storage
+        self._tried: dict[str, int] = {}
+
+    async def current(self, bundle: Bundle) -> Model:
+        return await self._newer(bundle, after=0) or calibrated(bundle, None)
+
+    async def follow(self) -> None:
+        """Switch to the states that any worker has published."""
+        await asyncio.gather(*map(self._follow, self._models))
+
+    async def recompute(self) -> None:
+        for model in self._models:
+            await self._recompute(model)
+
+    async def _newer(self, bundle: Bundle, after: int) -> Model | None:
+        found = await self._storage.read(lambda db: calibrations.newest(db, bundle.version, after))
+        return await asyncio.to_thread(calibrated, bundle, found) if found else None
+
+    async def _follow(self, model: Model) -> None:
+        newer = await self._newer(model.bundle, model.revision)
+        if newer and newer.calibration:
+            await asyncio.sleep(min(newer.calibration.active_from - time.time(), NOTICE_SECONDS))
+            if self._models.find(model.bundle.name) is model:
+                self._models.put(newer)
+
+    async def _recompute(self, model: Model) -> None:
+        bundle = model.bundle
+        revision = await self._storage.read(lambda db: outcomes.revision(db, bundle.name))
+        if revision <= max(model.revision, self._tried.get(bundle.version, 0)):
+            return
+        latest = await self._storage.read(lambda db: calibrations.newest(db, bundle.version, model.revision))
+        if _is_due(latest or model.calibration):
+            await asyncio.to_thread(recalibrate, self._storage.database, bundle)
+            self._tried[bundle.version] = revision
+
+
+def _is_due(last: Calibration | None) -> bool:
+    return last is None or time.time() > last.active_from + min(
+        last.revision * SECONDS_PER_REPORT, LONGEST_PAUSE
+    )
+
+
+def recalibrate(database: Database, bundle: Bundle) -> None:
+    """Publish the state that the stored feedback implies for this version."""
+    with database.reading() as connection:
+        revision = outcomes.revision(connection, bundle.name)
+        stored = outcomes.histories(connection, bundle.name, bundle.version, CASES)
+    histories = [
+        History([Evidence(*orjson.loads(text)) for text in evidence], undesired, finished_at)
+        for evidence, undesired, finished_at in stored
+    ]
+    if any(history.undesired is not None for history in histories):
+        state = to_json(adapt(bundle.predictor, histories))
+        with database.writing() as connection:
+            active_from = time.time() + NOTICE_SECONDS
+            calibrations.publish(connection, Calibration(bundle.version, revision, active_from, state))

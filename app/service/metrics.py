@@ -1,0 +1,121 @@
+"""Prometheus metrics. Labels hold route templates and model names, never anything that a caller chose."""
+
+import collections
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple, get_args
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from app.predictor.answer import Answer, Decision
+from app.service.models import Model
+from app.service.scoring import Question
+from app.store.tally import COVERAGES, Tally
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+LATENCY_BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
+
+
+class Health(NamedTuple):
+    """Gauges are read afresh for each scrape, so any worker gives the same values."""
+
+    models: Iterable[Model]
+    refused_bundles: int
+    recent: Mapping[str, Tally] | None
+    """None while the database is down."""
+
+    def collect(self) -> Iterator[Metric]:
+        yield _gauge("database_up", "Whether the database answers.", [], [([], self.recent is not None)])
+        yield _gauge(
+            "bundles_refused", "Bundles on disk that cannot be served.", [], [([], self.refused_bundles)]
+        )
+        ages = [
+            ([model.bundle.name, model.bundle.version], _age(model.bundle.trained_at))
+            for model in self.models
+        ]
+        yield _gauge("model_age_seconds", "Time since training.", ["model", "version"], ages)
+        groups = [
+            ([name, group], tally, covered, labelled)
+            for name, tally in (self.recent or {}).items()
+            for group, (covered, labelled) in COVERAGES.items()
+            if tally.total(labelled)
+        ]
+        shares = [
+            (labels, tally.total(covered) / tally.total(whole)) for labels, tally, covered, whole in groups
+        ]
+        sizes = [(labels, tally.total(whole)) for labels, tally, _, whole in groups]
+        yield _gauge(
+            "live_coverage", "Share of recent predictions that held the truth.", ["model", "group"], shares
+        )
+        yield _gauge("live_coverage_predictions", "Predictions behind that share.", ["model", "group"], sizes)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        self._requests = self._counter("requests", "Requests answered.", "route", "status")
+        self._decisions = self._counter("decisions", "Answers for real cases.", "model", "decision")
+        self._abstentions = self._counter("abstentions", "Answers that abstained.", "model", "reason")
+        self._unknown = self._counter(
+            "unknown_activities", "Answers with an activity unseen in training.", "model"
+        )
+        self.audit_failures = self._counter("audit_failures", "Requests that could not be recorded.")
+        self._latency = Histogram(
+            "counterflow_request_seconds",
+            "Time to answer.",
+            ["route"],
+            buckets=LATENCY_BUCKETS,
+            registry=self._registry,
+        )
+
+    def add_model(self, name: str) -> None:
+        """A series that starts at zero lets `rate` see its first rise."""
+        self._unknown.labels(name)
+        for decision in get_args(Decision):
+            self._decisions.labels(name, decision)
+
+    def count_request(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._latency.labels(route).observe(seconds)
+
+    def count_answers(self, answers: Iterable[tuple[Question, Answer]]) -> None:
+        kinds = collections.Counter(
+            (question.model.bundle.name, answer.decision, answer.reason, _has_unknown_activity(answer))
+            for question, answer in answers
+        )
+        for (model, decision, reason, unknown), count in kinds.items():
+            self._decisions.labels(model, decision).inc(count)
+            if decision == "abstain":
+                self._abstentions.labels(model, reason).inc(count)
+            if unknown:
+                self._unknown.labels(model).inc(count)
+
+    def exposition(self, health: Health) -> bytes:
+        """With several workers, the counters of all of them, read from their shared folder."""
+        shared = SHARED_FOLDER in os.environ
+        counters = MultiProcessCollector(None) if shared else self._registry  # type: ignore[no-untyped-call]
+        return generate_latest(counters) + generate_latest(health)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(f"counterflow_{name}", meaning, labels, registry=self._registry)
+
+
+def _gauge(
+    name: str, meaning: str, labels: Sequence[str], samples: Iterable[tuple[list[str], float]]
+) -> Metric:
+    family = GaugeMetricFamily(f"counterflow_{name}", meaning, labels=labels)
+    for values, value in samples:
+        family.add_metric(values, float(value))
+    return family
+
+
+def _age(trained_at: datetime) -> float:
+    return time.time() - trained_at.timestamp()
+
+
+def _has_unknown_activity(answer: Answer) -> bool:
+    return any(warning.code == "unknown_activity" for warning in answer.warnings)

@@ -1,0 +1,77 @@
+"""Committing each request's record before its answer leaves, many requests to a transaction."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from app.errors import IdempotencyConflict, Unavailable
+from app.service.call import Call
+from app.service.lanes import Batcher, Capacity
+from app.service.metrics import Metrics
+from app.service.serialise import to_json
+from app.service.storage import Storage
+from app.store import audit, journal
+from app.store.records import Entry
+
+
+class Change(NamedTuple):
+    """An answer that comes from changing the database, in the same transaction as its audit row."""
+
+    apply: Callable[[Connection], object]
+    erases: bool = False
+
+
+class Recorder:
+    def __init__(self, storage: Storage, metrics: Metrics) -> None:
+        self._storage, self._metrics = storage, metrics
+        # Its own thread, so that no query or erasure can hold up the answers.
+        self._journal = Storage(storage.database, "audit records", threads=1)
+        self._batcher = Batcher(self._commit_group, largest=256)
+        self._capacity = Capacity("audit records", 10_000)
+
+    async def answer(self, call: Call, response: str) -> bool:
+        """False where a duplicate took the idempotency key first, and nothing was written."""
+        written = await self._commit(call.answered(response))
+        if written:
+            self._metrics.count_answers(call.answers)
+        return written
+
+    async def change(self, call: Call, change: Change) -> str | None:
+        """The response, or None where a duplicate took the idempotency key first."""
+
+        def apply(connection: Connection) -> str | None:
+            response = to_json(change.apply(connection))
+            if journal.append(connection, [call.answered(response)]) == [True]:
+                return response
+            connection.rollback()
+            return None
+
+        with self._metrics.audit_failures.count_exceptions(Unavailable):
+            response = await self._storage.write(apply, patience=60)
+        if change.erases:
+            await self._storage.read(lambda _: self._storage.database.scrub())
+        return response
+
+    async def refusal(self, call: Call, status: int, response: str) -> None:
+        await self._commit(call.refused(status, response))
+
+    async def replay(self, call: Call) -> str | None:
+        """The first answer given under the call's idempotency key, if there was one."""
+        if (key := call.idempotency_key) is None:
+            return None
+        with self._metrics.audit_failures.count_exceptions(Unavailable):
+            first = await self._storage.read(lambda db: audit.find(db, idempotency_key=key))
+        if first is None:
+            return None
+        if first.fingerprint != call.fingerprint:
+            raise IdempotencyConflict("Idempotency-Key: it was first used with another body")
+        await self._commit(call.replayed(first))
+        return first.response
+
+    async def _commit(self, entry: Entry) -> bool:
+        with self._metrics.audit_failures.count_exceptions(), self._capacity.hold():
+            return await self._batcher.submit(entry)
+
+    def _commit_group(self, entries: list[Entry]) -> Awaitable[list[bool]]:
+        return self._journal.write(lambda db: journal.append(db, entries))

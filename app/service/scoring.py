@@ -1,0 +1,64 @@
+"""Predicting for many callers at once: a call to the network costs far more than a trace in it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from app.errors import CounterflowError
+from app.eventlog.trace import Trace
+from app.predictor.answer import Answer, Notice
+from app.service.lanes import Batcher, Lane
+from app.service.models import Model
+
+SHORT_TRACE = 200
+"""Up to this many events, handing a trace to a thread costs more than predicting for it."""
+
+
+class Question(NamedTuple):
+    model: Model
+    trace: Trace
+    coverage: float = 0.9
+    what_if: bool = False
+    """The trace is no real case, so monitoring and calibration must not see it."""
+    warnings: tuple[Notice, ...] = ()
+
+
+class Scorer:
+    def __init__(self, lane: Lane) -> None:
+        self._lane = lane
+        self._batcher = Batcher(self._answer_now, largest=32)
+
+    async def answer(self, question: Question) -> Answer:
+        if len(question.trace.events) <= SHORT_TRACE:
+            result = await self._batcher.submit(question)
+        else:
+            [result] = await self._lane.run(lambda: answer_all([question]))
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    @staticmethod
+    async def _answer_now(questions: list[Question]) -> Sequence[Answer | Exception]:
+        return answer_all(questions)
+
+
+def answer_all(questions: Sequence[Question]) -> list[Answer | CounterflowError]:
+    """In order, each an answer or the reason why that one trace has none."""
+    groups = defaultdict(list)
+    for index, question in enumerate(questions):
+        groups[id(question.model), question.coverage].append(index)
+    results: dict[int, Answer | CounterflowError] = {}
+    for indices in groups.values():
+        results.update(zip(indices, _answer_alike([questions[index] for index in indices]), strict=True))
+    return [results[index] for index in range(len(questions))]
+
+
+def _answer_alike(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:
+    first = questions[0]
+    try:
+        return first.model.predictor.predict([question.trace for question in questions], first.coverage)
+    except CounterflowError as error:
+        if len(questions) == 1:
+            return [error]
+        half = len(questions) // 2
+        return [*_answer_alike(questions[:half]), *_answer_alike(questions[half:])]

@@ -1,0 +1,27 @@
+"""The calibration states of each model version. Old ones are kept, because audit rows name them."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from app.store.bulk import insert_rows
+from app.store.tables import calibrations
+
+
+class Calibration(NamedTuple):
+    model_version: str
+    revision: int
+    """How many changes the model's feedback had seen."""
+    active_from: float
+    state: str
+
+
+def newest(connection: Connection, version: str, after: int) -> Calibration | None:
+    query = select(calibrations).filter_by(model_version=version).where(calibrations.c.revision > after)
+    row = connection.execute(query.order_by(calibrations.c.revision.desc()).limit(1)).first()
+    return Calibration._make(row) if row else None
+
+
+def publish(connection: Connection, calibration: Calibration) -> None:
+    """Where two workers computed the same revision, the first one's state holds for both."""
+    insert_rows(connection, calibrations, [calibration._asdict()], "ON CONFLICT DO NOTHING")

@@ -1,0 +1,85 @@
+"""Connections to SQLite or Postgres, and the little that differs between the two."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection as SqliteConnection
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+
+from app.errors import DatabaseUnavailable, InvalidSettings
+
+WAIT_SECONDS = 5
+POSTGRES_DEFAULTS = {
+    "application_name": "counterflow",
+    "connect_timeout": "3",
+    "tcp_user_timeout": str(WAIT_SECONDS * 1000),
+    "keepalives_idle": str(WAIT_SECONDS),
+    "client_encoding": "utf8",
+}
+
+
+class Database:
+    def __init__(self, url: str, create: bool = True) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(self.url, create) if self.is_sqlite else _postgres_engine(self.url)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            raise DatabaseUnavailable("The database is not available; try again shortly") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction, durable when the block ends."""
+        with self.reading() as connection, connection.begin():
+            if self.is_sqlite:
+                # A transaction that reads before it takes the write lock fails instead of waiting.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def scrub(self) -> None:
+        """Drop the copies of erased rows that SQLite's write-ahead log still holds."""
+        if self.is_sqlite:
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _parse(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise InvalidSettings("COUNTERFLOW_DATABASE_URL is not a database URL") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg", query=POSTGRES_DEFAULTS | dict(url.query))
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise InvalidSettings("COUNTERFLOW_DATABASE_URL must be postgresql://... or sqlite:///FILE")
+
+
+def _postgres_engine(url: URL) -> Engine:
+    return create_engine(url, pool_pre_ping=True, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+
+
+def _sqlite_engine(url: URL, create: bool) -> Engine:
+    file = Path(url.database or "")
+    if not file.exists():
+        if not create:
+            raise InvalidSettings(f"There is no database at {file}: set COUNTERFLOW_DATABASE_URL")
+        file.touch(mode=0o600)  # It will hold personal data.
+    engine = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: SqliteConnection, _: object) -> None:
+        connection.isolation_level = None
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

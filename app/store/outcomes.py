@@ -1,0 +1,95 @@
+"""Tying a case's real outcome to its stored predictions."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select, update
+
+from app.store import tallies
+from app.store.bulk import insert_rows
+from app.store.records import Prediction
+from app.store.tables import cases, feedback, predictions
+
+
+class Outcome(NamedTuple):
+    model: str
+    case_id: str
+    undesired: bool
+    finished_at: float | None
+    reported_at: float
+
+
+class StoredHistory(NamedTuple):
+    evidence: list[str]
+    undesired: bool | None
+    finished_at: float | None
+
+
+def report(connection: Connection, outcome: Outcome) -> int:
+    """Return how many predictions the case has. A later report replaces an earlier one."""
+    case = {"model": outcome.model, "case_id": outcome.case_id}
+    known = connection.execute(
+        select(cases.c.undesired, cases.c.finished_at).filter_by(**case).with_for_update()
+    ).first()
+    if known is None:
+        return 0
+    finished_at = known.finished_at if outcome.finished_at is None else outcome.finished_at
+    truth = {"undesired": outcome.undesired, "finished_at": finished_at}
+    before = [Prediction._make(row) for row in connection.execute(select(predictions).filter_by(**case))]
+    after = [row._replace(undesired=outcome.undesired, finished_at=finished_at) for row in before]
+    if after != before:
+        connection.execute(update(predictions).filter_by(**case).values(truth))
+        tallies.add(connection, after, before)
+    if (outcome.undesired, finished_at) != tuple(known):
+        connection.execute(
+            update(cases).filter_by(**case).values(**truth, reported_at=outcome.reported_at, worry=None)
+        )
+        note_change(connection, outcome.model)
+    return len(before)
+
+
+def note_change(connection: Connection, model: str) -> None:
+    count = "ON CONFLICT (model) DO UPDATE SET revision = feedback.revision + 1"
+    insert_rows(connection, feedback, [{"model": model, "revision": 1}], count)
+
+
+def revision(connection: Connection, model: str) -> int:
+    return connection.scalar(select(feedback.c.revision).filter_by(model=model)) or 0
+
+
+def histories(connection: Connection, model: str, version: str, limit: int) -> list[StoredHistory]:
+    """The latest reported cases, and the cases of the same period that have not ended yet."""
+    of_model = select(cases.c.case_id, cases.c.first_seen, cases.c.undesired, cases.c.finished_at).filter_by(
+        model=model
+    )
+    ended = connection.execute(
+        of_model.where(cases.c.reported_at.is_not(None)).order_by(cases.c.reported_at.desc()).limit(limit)
+    ).all()
+    if not ended:
+        return []
+    still_open = connection.execute(
+        of_model.where(
+            cases.c.reported_at.is_(None), cases.c.first_seen >= min(row.first_seen for row in ended)
+        )
+        .order_by(cases.c.first_seen)
+        .limit(limit)
+    ).all()
+    chosen = {row.case_id: row for row in (*still_open, *ended)}
+    return [
+        StoredHistory(evidence, chosen[case_id].undesired, chosen[case_id].finished_at)
+        for case_id, evidence in _evidence(connection, version, list(chosen)).items()
+    ]
+
+
+def _evidence(connection: Connection, version: str, case_ids: list[str]) -> dict[str, list[str]]:
+    """Asking the same question again adds no evidence."""
+    rows = connection.execute(
+        select(predictions.c.case_id, predictions.c.evidence)
+        .where(predictions.c.case_id.in_(case_ids), predictions.c.evidence.is_not(None))
+        .filter_by(model_version=version)
+        .distinct()
+    )
+    evidence = defaultdict(list)
+    for case_id, text in sorted(rows):
+        evidence[case_id].append(text)
+    return evidence

@@ -1,0 +1,69 @@
+"""What is written to the database."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+UNIDENTIFIED = ""
+"""Stands for the case in a refused request that names none legibly. Erasure searches those by text."""
+
+
+class AuditRow(NamedTuple):
+    request_id: str
+    time: float
+    caller: str | None
+    path: str
+    status: int
+    model: str | None = None
+    model_version: str | None = None
+    calibration: str | None = None
+    request: str | None = None
+    response: str | None = None
+    idempotency_key: str | None = None
+    fingerprint: str | None = None
+    erased_at: float | None = None
+
+
+class Mention(NamedTuple):
+    case_id: str
+    model: str | None
+    position: int | None
+
+
+class Prediction(NamedTuple):
+    """What monitoring and calibration need of an answer, and the truth once it is known."""
+
+    time: float
+    model: str
+    model_version: str
+    case_id: str | None
+    probability_width: float
+    high: bool
+    decision: str
+    holds_undesired: bool | None
+    """Whether the prediction set holds it; None where the outcome was observed, not predicted."""
+    holds_desired: bool | None
+    asked_at: float | None
+    remaining_low: float | None
+    remaining_high: float | None
+    evidence: str | None
+    undesired: bool | None = None
+    finished_at: float | None = None
+
+
+class LatestAnswer(NamedTuple):
+    model: str
+    case_id: str
+    first_seen: float
+    time: float
+    position: int | None
+    answer: str
+    worry: float | None
+
+
+class Entry(NamedTuple):
+    """All that one request leaves behind. It is committed whole or not at all."""
+
+    audit: AuditRow
+    mentions: Sequence[Mention] = ()
+    predictions: Sequence[Prediction] = ()
+    latest: Sequence[LatestAnswer] = ()

@@ -1,0 +1,41 @@
+"""Deleting what is older than the retention period."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Table, delete, func, literal_column, select
+
+from app.store.database import Database
+from app.store.tables import audit, calibrations, cases, mentions, predictions, tallies
+
+ROWS_AT_ONCE = 5000
+
+
+def purge(database: Database, days: float, now: float) -> dict[str, int]:
+    """Return the rows deleted from each table."""
+    before = now - timedelta(days=1).total_seconds() * days
+    other = calibrations.alias()
+    # The state in force at the cutoff still answered some of the requests that stay.
+    in_force = select(func.max(other.c.revision)).where(
+        other.c.model_version == calibrations.c.model_version, other.c.active_from < before
+    )
+    # Audit rows go before their mentions: if this is interrupted, erasure still finds every payload.
+    expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)} | {
+        tallies: tallies.c.start + tallies.c.span <= before,
+        calibrations: calibrations.c.revision < in_force.scalar_subquery(),
+    }
+    deleted = {table.name: _delete(database, table, condition) for table, condition in expired.items()}
+    database.scrub()
+    return deleted
+
+
+def _delete(database: Database, table: Table, condition: ColumnElement[bool]) -> int:
+    """Short transactions let a running server write in between."""
+    row: ColumnElement[object] = literal_column("rowid" if database.is_sqlite else "ctid")
+    some = select(row).select_from(table).where(condition).limit(ROWS_AT_ONCE).correlate(None)
+    total = 0
+    while True:
+        with database.writing() as connection:
+            deleted = connection.execute(delete(table).where(row.in_(some))).rowcount
+        if not deleted:
+            return total
+        total += deleted

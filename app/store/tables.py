@@ -1,0 +1,131 @@
+"""The schema. Times are seconds since the epoch, and JSON is kept as text, which both databases take."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
+
+metadata = MetaData()
+
+# SQLite numbers rows by itself only in a column that is spelt INTEGER.
+RowId = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _index_where_set(name: str, *columns: str, unique: bool = False) -> Index:
+    condition = text(f"{columns[-1]} IS NOT NULL")
+    return Index(name, *columns, unique=unique, postgresql_where=condition, sqlite_where=condition)
+
+
+# One row for each POST, answered or refused. It doubles as the idempotency record.
+audit = Table(
+    "audit",
+    metadata,
+    Column("request_id", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("caller", Text),
+    Column("path", Text, nullable=False),
+    Column("status", Integer, nullable=False),
+    Column("model", Text),
+    Column("model_version", Text),
+    Column("calibration", Text),
+    Column("request", Text),
+    Column("response", Text),
+    Column("idempotency_key", Text),
+    Column("fingerprint", Text),
+    Column("erased_at", Double),
+    Index("audit_by_time", "time", "request_id"),
+    _index_where_set("audit_by_idempotency_key", "idempotency_key", unique=True),
+)
+
+# Which requests name which case. `position` is the trace's place in a batch.
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("case_id", Text, nullable=False),
+    Column("model", Text),
+    Column("request_id", Text, nullable=False),
+    Column("position", Integer),
+    Column("time", Double, nullable=False),
+    Index("mentions_by_case", "case_id"),
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("time", Double, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("model_version", Text, nullable=False),
+    Column("case_id", Text),
+    Column("probability_width", Double, nullable=False),
+    Column("high", Boolean, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("holds_undesired", Boolean),
+    Column("holds_desired", Boolean),
+    Column("asked_at", Double),
+    Column("remaining_low", Double),
+    Column("remaining_high", Double),
+    Column("evidence", Text),
+    Column("undesired", Boolean),
+    Column("finished_at", Double),
+    Index("predictions_by_time", "model", "time"),
+    _index_where_set("predictions_by_case", "case_id"),
+)
+
+# The latest answer for each case, and its outcome once reported. `worry` is null when it is closed.
+cases = Table(
+    "cases",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("case_id", Text, primary_key=True),
+    Column("first_seen", Double, nullable=False),
+    Column("time", Double, nullable=False),
+    Column("position", Integer),
+    Column("answer", Text, nullable=False),
+    Column("worry", Double),
+    Column("undesired", Boolean),
+    Column("finished_at", Double),
+    Column("reported_at", Double),
+    Index("cases_by_age", "model", "first_seen"),
+    _index_where_set("cases_by_worry", "model", "worry"),
+    _index_where_set("cases_by_report", "model", "reported_at"),
+)
+
+# Sums of predictions by minute and by hour. Writers only append, and compaction merges their rows.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("span", Integer, nullable=False),
+    Column("start", BigInteger, nullable=False),
+    Column("counts", LargeBinary, nullable=False),
+    Column("fresh", Boolean),
+    Index("tallies_by_time", "span", "start"),
+    _index_where_set("tallies_fresh", "fresh"),
+)
+
+# Counts each change to a model's feedback, so that workers can tell when to calibrate again.
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+)
+
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("model_version", Text, primary_key=True),
+    Column("revision", BigInteger, primary_key=True, autoincrement=False),
+    Column("active_from", Double, nullable=False),
+    Column("state", Text, nullable=False),
+)

@@ -1,0 +1,100 @@
+"""Tallies by minute and by hour, so that a dashboard's cost does not grow with the traffic."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select
+
+from app.store.records import Prediction
+from app.store.tables import predictions, tallies
+from app.store.tally import Tally, packed_tally
+
+HOUR, MINUTE = SPANS = (3600, 60)
+INSERT = insert(tallies).inline()
+
+
+class Bucket(NamedTuple):
+    start: int
+    model: str
+
+
+class Window(NamedTuple):
+    """From `start`, up to but not including `end`."""
+
+    models: Sequence[str]
+    start: float
+    end: float
+
+
+def add(connection: Connection, added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> None:
+    before = _by_minute(removed)
+    changes = {bucket: packed_tally(group, before[bucket]) for bucket, group in _by_minute(added).items()}
+    rows = [
+        {"model": model, "span": span, "start": start - start % span, "counts": counts, "fresh": True}
+        for (start, model), counts in changes.items()
+        for span in SPANS
+        if counts
+    ]
+    if rows:
+        connection.execute(INSERT, rows)
+
+
+def compact(connection: Connection) -> None:
+    """Merge the rows of each period that has fresh ones. A row is deleted once, so workers may race."""
+    periods = select(tallies.c.model, tallies.c.span, tallies.c.start).where(tallies.c.fresh.is_not(None))
+    for period in connection.execute(periods.distinct().order_by("span", "start", "model")).mappings().all():
+        packed = connection.scalars(delete(tallies).filter_by(**period).returning(tallies.c.counts)).all()
+        if packed:
+            connection.execute(INSERT, {**period, "counts": Tally.unpack(packed).pack(), "fresh": None})
+
+
+def by_step(connection: Connection, window: Window, step: int) -> Iterator[tuple[Bucket, Tally]]:
+    """One tally for each model and step with predictions. `step` is a whole number of minutes."""
+    buckets = defaultdict(list)
+    for start, model, counts in _pieces(connection, window, [span for span in SPANS if step % span == 0]):
+        buckets[Bucket(start - start % step, model)].append(counts)
+    return ((bucket, Tally.unpack(buckets[bucket])) for bucket in sorted(buckets))
+
+
+def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Iterator[tuple[int, str, bytes]]:
+    """Cover the window with the longest periods that fit, and its ragged ends with shorter ones."""
+    if window.start >= window.end:
+        return
+    if not spans:
+        yield from _from_predictions(connection, window)
+        return
+    span, *shorter = spans
+    first, last = math.ceil(window.start / span) * span, math.floor(window.end / span) * span
+    if first >= last:
+        yield from _pieces(connection, window, shorter)
+        return
+    yield from _pieces(connection, window._replace(end=first), shorter)
+    yield from connection.execute(
+        select(tallies.c.start, tallies.c.model, tallies.c.counts).where(
+            tallies.c.span == span,
+            tallies.c.start.between(first, last - 1),
+            tallies.c.model.in_(window.models),
+        )
+    ).all()
+    yield from _pieces(connection, window._replace(start=last), shorter)
+
+
+def _from_predictions(connection: Connection, window: Window) -> Iterator[tuple[int, str, bytes]]:
+    rows = connection.execute(
+        select(predictions).where(
+            predictions.c.model.in_(window.models),
+            predictions.c.time >= window.start,
+            predictions.c.time < window.end,
+        )
+    )
+    for (start, model), group in _by_minute(map(Prediction._make, rows)).items():
+        yield start, model, packed_tally(group)
+
+
+def _by_minute(rows: Iterable[Prediction]) -> defaultdict[Bucket, list[Prediction]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[Bucket(int(row.time // MINUTE) * MINUTE, row.model)].append(row)
+    return groups

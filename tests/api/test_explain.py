@@ -1,0 +1,58 @@
+import pytest
+
+from tests.api.traces import AT_RISK, SMOOTH, answer, problem, trace
+
+DECLINED = [*AT_RISK, "Final review", "Declined"]
+
+
+@pytest.mark.parametrize("body", [trace(), trace(DECLINED, finished=True), {"events": AT_RISK}])
+def test_each_counterfactual_gives_its_probability_when_sent_again(client, body):
+    reply = answer(client.post("/explain", json=body | {"budget_ms": 30_000}))
+    assert reply["counterfactuals"] and reply["none_because"] is None
+    for found in reply["counterfactuals"]:
+        again = answer(client.post("/predict", json=body | {"events": found["events"]}))
+        assert again["predicted"] == "desired"
+        assert again["probability"] == pytest.approx(found["probability"], abs=1e-6)
+
+
+def test_a_case_on_track_needs_no_advice(client):
+    reply = answer(client.post("/explain", json=trace(SMOOTH, budget_ms=30_000)))
+    assert (reply["counterfactuals"], reply["none_because"]["code"]) == ([], "on_track")
+
+
+def test_with_no_time_to_search_the_prediction_still_comes(client):
+    reply = answer(client.post("/explain", json=trace(budget_ms=0.01)))
+    assert (reply["truncated"], reply["none_because"]["code"]) == (True, "budget")
+    assert reply["probability"] == answer(client.post("/predict", json=trace()))["probability"]
+
+
+def test_a_method_that_is_switched_off_says_so(client):
+    assert (
+        "switched off" in problem(client.post("/explain", json=trace(method="revised_plus")), 422)["detail"]
+    )
+
+
+def test_a_rule_is_pending_until_the_case_finishes(client):
+    running, finished = (
+        answer(
+            client.post("/conformance", json={"events": ["a"], "rules": "Response[a, b]", "finished": ended})
+        )
+        for ended in (False, True)
+    )
+    assert (running["conforms"], running["pending"][0]["rule"]) == (True, "Response[a, b]")
+    assert (finished["conforms"], finished["pending"]) == (False, [])
+
+
+def test_positions_index_the_events_as_they_were_sent(client):
+    events = [{"activity": "a", "timestamp": "2026-03-02"}, {"activity": "b", "timestamp": "2026-03-01"}]
+    report = answer(client.post("/conformance", json={"events": events, "rules": "Precedence[a, b]"}))
+    assert report["violated"][0]["position"] == 1
+
+
+def test_the_models_rules_can_be_sent_back_as_a_file(client):
+    rules = answer(client.get("/models/demo/rules"))
+    text = client.get("/models/demo/rules.decl").text
+    assert text == client.get("/models/demo/rules?format=decl").text
+    assert answer(client.post("/conformance", json=trace(rules=text)))["checked"] == len(
+        {each["rule"] for each in rules}
+    )
