@@ -8,6 +8,7 @@ import numpy as np
 
 from app.errors import CannotTrain
 from app.eventlog.case import Case
+from app.eventlog.log import EventLog
 from app.eventlog.task import Outcome, Task
 from app.eventlog.trace import Trace, as_text
 
@@ -21,6 +22,10 @@ class Labelled(NamedTuple):
     """How many cases were left out, by reason."""
     notes: list[str]
 
+    @property
+    def left_out(self) -> str:
+        return "".join(f" {count} were left out: {reason}." for reason, count in self.dropped.items())
+
     def account(self, held_out: int) -> dict[str, object]:
         return {
             "read": len(self.cases) + sum(self.dropped.values()),
@@ -30,6 +35,11 @@ class Labelled(NamedTuple):
             "dropped": self.dropped,
             "notes": self.notes,
         }
+
+
+def label_log(task: Task, log: EventLog) -> Labelled:
+    labelled = label_cases(task, log.traces())
+    return labelled._replace(notes=[*log.notes, *labelled.notes])
 
 
 def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
@@ -69,11 +79,10 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
     if _rarer_outcome(cases) >= FEWEST_OF_A_CLASS:
         return
     undesired = sum(case.undesired for case in cases)
-    left_out = "".join(f" {count} were left out: {reason}." for reason, count in labelled.dropped.items())
     outcome = task.outcome.model_dump_json(exclude_defaults=True)
     raise CannotTrain(
         f"Training needs at least {FEWEST_OF_A_CLASS} finished cases of each class, but the outcome {outcome} "
-        f"makes {undesired} undesired and {len(cases) - undesired} desired.{left_out}"
+        f"makes {undesired} undesired and {len(cases) - undesired} desired.{labelled.left_out}"
     )
 
 

@@ -15,6 +15,7 @@ from app.arrays import Files
 from app.bundle.bundle import EXAMPLES, EXAMPLES_JSON, Bundle, load_bundle
 from app.bundle.folder import require_writable, write_folder
 from app.counterfactuals.explainer import Explainer
+from app.declare.decl import read_decl
 from app.eventlog.case import Case
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task
@@ -23,7 +24,7 @@ from app.predictor.processing_time import ProcessingTime
 from app.training.baseline import BASELINE, Baseline
 from app.training.counterfactuals import fit_explainer
 from app.training.curves import fit_curves
-from app.training.labels import Labelled, label_cases, require_both_outcomes
+from app.training.labels import Labelled, label_log, require_both_outcomes
 from app.training.leakage import refuse_leaks
 from app.training.predictor import fit_predictor
 from app.training.prefixes import open_prefixes, thinned
@@ -37,9 +38,13 @@ from app.training.split import split_by_time
 def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
     require_writable(out)
     progress("Reading the log", 0)
-    labelled = label_cases(task, read_log(task.log, task.columns).traces())
+    labelled = label_log(task, read_log(task.log, task.columns))
     require_both_outcomes(task, labelled)
     refuse_leaks(task, labelled.cases)
+    if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
+        read_decl(
+            task.actions.rules, {event.activity for case in labelled.cases for event in case.trace.events}
+        )
     progress("Reading the log", 1)
     files, quality = _fit(task, labelled, progress, seed)
     write_folder(out, task, quality, files)

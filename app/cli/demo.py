@@ -1,0 +1,65 @@
+"""`counterflow demo`"""
+
+import json
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from app.bundle.bundle import Bundle
+    from app.settings import Settings
+
+AT_RISK = ["Register", "Check documents", "Request documents", "Check credit", "Send offer", "Draft contract"]
+
+
+def demo(
+    host: Annotated[str | None, typer.Option(show_default="127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="8000")] = None,
+    folder: Annotated[Path, typer.Option(help="For the log, the model and the database.")] = Path(
+        "counterflow-demo"
+    ),
+) -> None:
+    """Simulate a loan process, train on it once, and serve it."""
+    from app import main
+    from app.demo.history import last_day
+    from app.service.replay import replay
+    from app.settings import read_settings
+
+    settings = read_settings(models=folder / "models", host=host, port=port)
+    if "database_url" not in settings.model_fields_set:
+        # Made-up cases stay out of the database that `serve` uses by default.
+        settings = settings.model_copy(update={"database_url": f"sqlite:///{folder / 'counterflow.db'}"})
+    settings.require_keys_off_loopback()
+    replay(settings, _bundle(folder), *last_day(time.time()))
+    typer.echo(_invitation(settings))
+    main.serve(settings)
+
+
+def _bundle(folder: Path) -> "Bundle":
+    from app.bundle.bundle import load_bundle
+    from app.bundle.folder import MANIFEST
+    from app.demo.files import write_demo
+
+    out = folder / "models" / "demo"
+    if not (out / MANIFEST).exists():
+        # In a process of its own, so that the server does not carry torch.
+        command = [sys.executable, "-P", "-m", "app.cli", "train", str(write_demo(folder)), "--out", str(out)]
+        if status := subprocess.run(command, check=False).returncode:
+            raise typer.Exit(status)
+    return load_bundle(out)
+
+
+def _invitation(settings: "Settings") -> str:
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    key = ' -H "X-API-Key: $KEY"' if settings.keys() else ""
+    body = shlex.quote(json.dumps({"events": AT_RISK}))
+    return (
+        f"\nThe page is at {address}/ and the API's documentation at {address}/docs. Ask what would save a case:\n\n"
+        f"  curl {address}/explain{key} -H 'Content-Type: application/json' -d {body}\n"
+    )

@@ -1,0 +1,56 @@
+"""The peer for accuracy: LightGBM on an aggregate encoding of each prefix."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.feature_extraction import DictVectorizer
+
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.training.prefixes import Prefix
+
+SETTINGS = {"n_estimators": 200, "learning_rate": 0.04, "verbose": -1, "n_jobs": 1}
+
+
+def features(task: Task, trace: Trace) -> dict[str, float]:
+    """Activity, resource and category counts, the last activity, last and greatest numbers, and times."""
+    row: dict[str, float] = Counter()
+    values = dict(trace.attributes)
+    for event in trace.events:
+        row[f"activity {event.activity}"] += 1
+        row[f"resource {event.resource}"] += 1
+        values |= event.attributes
+        for name in task.features.attributes:
+            if isinstance(value := values.get(name), float):
+                row[f"last {name}"] = value
+                row[f"greatest {name}"] = max(row.get(f"greatest {name}", -math.inf), value)
+            elif value is not None:
+                row[f"{name} = {value}"] += 1
+    first, previous, last = (
+        event.timestamp for event in (trace.events[0], trace.events[-2:][0], trace.events[-1])
+    )
+    times = {
+        "elapsed": last - first,
+        "gap": last - previous,
+        "hour": last / 3600 % 24,
+        "weekday": (last // 86400 + 3) % 7,
+    }
+    return {**row, **times, f"last {trace.events[-1].activity}": 1, "length": len(trace.events)}
+
+
+class Peer:
+    def __init__(self, task: Task, prefixes: Sequence[Prefix], *, times: bool = True) -> None:
+        self.task, self.vectoriser = task, DictVectorizer(dtype=np.float32)
+        rows = self.vectoriser.fit_transform(features(task, prefix.trace) for prefix in prefixes)
+        self.classifier = LGBMClassifier(**SETTINGS).fit(rows, [prefix.undesired for prefix in prefixes])
+        remaining = [prefix.remaining for prefix in prefixes]
+        self.constant = float(np.median(remaining))
+        # The absolute error is what is measured, so the peer optimises it.
+        self.regressor = LGBMRegressor(objective="l1", **SETTINGS).fit(rows, remaining) if times else None
+
+    def predict(self, prefixes: Sequence[Prefix]) -> tuple[np.ndarray, np.ndarray | None]:
+        rows = self.vectoriser.transform(features(self.task, prefix.trace) for prefix in prefixes)
+        return self.classifier.predict_proba(rows)[:, 1], self.regressor and self.regressor.predict(rows)
