@@ -28,6 +28,7 @@ class Curves:
         for curve in averages:
             self._averages.setdefault(curve.target, {})[curve.feature] = curve
         self.features = {target: tuple(curves) for target, curves in self._averages.items()}
+        """For each target that the model has, those that move it most come first."""
 
     @classmethod
     def from_files(cls, files: Files) -> Self:

@@ -29,7 +29,7 @@ from app.uncertainty.shapley import ShapleyValues, shapley_values
 
 DESCRIPTION = "processing_time.json"
 COMPLETE_FOREST, SPARSE_FOREST = "processing_time.safetensors", "processing_time_sparse.safetensors"
-ROWS_PER_EXPLANATION = 4000
+EVALUATIONS = 5000  # Rows that the forest scores for one explanation.
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,11 @@ class ProcessingTime:
     """One forest answers for steps that come with all the usual facts, another for those that lack some."""
 
     def __init__(self, files: Files) -> None:
-        description = DESCRIPTION_JSON.validate_json(files[DESCRIPTION])
+        self.description = description = DESCRIPTION_JSON.validate_json(files[DESCRIPTION])
         self.reader = StepReader(description.known_at_start, description.timezone)
         self.columns = description.columns
         self.attribution = description.attribution
         self.background: Floats = np.array(description.background, dtype=np.float32)
-        self._profiles = description.profiles
         self._complete = ConformalForest(load(files[COMPLETE_FOREST]))
         self._sparse = ConformalForest(load(files[SPARSE_FOREST]))
 
@@ -73,8 +72,7 @@ class ProcessingTime:
         return [estimate for forest, run in runs for estimate in self._estimates(forest, list(run), coverage)]
 
     def attribute(self, trace: Trace, step: Event, coverage: float = DEFAULT_COVERAGE) -> IntervalAttribution:
-        rounds = max(1, ROWS_PER_EXPLANATION // (2 * len(self.background) * (len(self.columns) + 1)))
-        shap = self.shap(self.reader.facts_before(trace, step), self.background, coverage, rounds)
+        shap = self.shap(self.reader.facts_before(trace, step), coverage)
         names = [column.name for column in self.columns]
         outputs = zip(shap.value.tolist(), shap.base.tolist(), shap.contributions.T.tolist(), strict=True)
         return IntervalAttribution(
@@ -84,9 +82,11 @@ class ProcessingTime:
             )
         )
 
-    def shap(self, facts: Facts, background: Floats, coverage: float, rounds: int = 1) -> ShapleyValues:
+    def shap(
+        self, facts: Facts, coverage: float = DEFAULT_COVERAGE, evaluations: int = EVALUATIONS
+    ) -> ShapleyValues:
         bounds = partial(self.forest_for(facts).bounds, coverage=coverage)
-        return shapley_values(bounds, encode(self.columns, [facts])[0], background, rounds)
+        return shapley_values(bounds, encode(self.columns, [facts])[0], self.background, evaluations)
 
     def forest_for(self, facts: Facts) -> ConformalForest:
         return self._complete if is_complete(self.columns, facts) else self._sparse
@@ -95,7 +95,7 @@ class ProcessingTime:
         band, usual = forest.bands(encode(self.columns, steps), coverage, DEFAULT_COVERAGE)
         conformal = band.corrected(forest.correction(coverage))
         rows = np.column_stack([*band, conformal.low, conformal.high]).tolist()
-        profiles = self._profiles.of(usual.width)
+        profiles = self.description.profiles.of(usual.width)
         return [
             Estimate(point, (low, high), (least, most if math.isfinite(most) else None), profile)
             for (low, point, high, least, most), profile in zip(rows, profiles, strict=True)

@@ -31,6 +31,7 @@ def fit_curves(
     curves = list(_case_curves(predictor, list(_running(task, sample, random))))
     if processing_time:
         curves.extend(_step_curves(processing_time, Steps.of(processing_time.reader, sample)))
+    curves.sort(key=lambda curve: -np.ptp([point.prediction for point in curve.points]))
     return {CURVES: CURVES_JSON.dump_json(curves)}
 
 

@@ -40,26 +40,38 @@ FEWEST_STEPS, FEWEST_TIMED_CASES = 30, 6
 def fit_processing_time(
     task: Task, train: Sequence[Case], test: Sequence[Case]
 ) -> tuple[Files, dict[str, Any]]:
-    """Both are empty where the log has too few steps with a start and an end. `train` is in time order."""
+    """The files of a model of all the cases, and the quality on `test` of one that learned from `train`.
+
+    Cases come in time order. Both results are empty where too few steps have a start and an end.
+    """
     reader = StepReader(task.features.known_at_start, task.log.timezone)
-    steps = Steps.of(reader, train)
+    steps = Steps.of(reader, [*train, *test])
+    files = _fit(reader, steps)
+    if model := ProcessingTime.from_files(files):
+        description = replace(model.description, attribution=global_attribution(model, steps))
+        files[DESCRIPTION] = DESCRIPTION_JSON.dump_json(description)
+    trial = ProcessingTime.from_files(_fit(reader, Steps.of(reader, train))) if model and test else None
+    return files, processing_time_quality(trial, test, baseline_cases=train) if trial else {}
+
+
+def _fit(reader: StepReader, steps: Steps) -> dict[str, bytes]:
     if (
         len(steps.facts) < FEWEST_STEPS
         or len(set(steps.case)) < FEWEST_TIMED_CASES
         or not steps.seconds.any()
     ):
-        return {}, {}
+        return {}
     columns = fit_columns(reader.names, steps)
     complete, sparse = _conformal_forest(columns, steps), _conformal_forest(columns, steps.sparse())
     (typical,) = ConformalForest(complete).bands(encode(columns, steps.sample(1000).facts), DEFAULT_COVERAGE)
     background = encode(columns, steps.scrambled(BACKGROUND_STEPS)).tolist()
     unexplained = GlobalAttribution(DEFAULT_COVERAGE, ())
     description = Description(*reader, columns, Profiles.fit(typical.width), background, unexplained)
-    forests = {COMPLETE_FOREST: save(complete), SPARSE_FOREST: save(sparse)}
-    model = ProcessingTime({**forests, DESCRIPTION: DESCRIPTION_JSON.dump_json(description)})
-    description = replace(description, attribution=global_attribution(model, steps))
-    files = {**forests, DESCRIPTION: DESCRIPTION_JSON.dump_json(description)}
-    return files, processing_time_quality(model, test, baseline_cases=train)
+    return {
+        DESCRIPTION: DESCRIPTION_JSON.dump_json(description),
+        COMPLETE_FOREST: save(complete),
+        SPARSE_FOREST: save(sparse),
+    }
 
 
 def _conformal_forest(columns: Sequence[Column], steps: Steps) -> dict[str, NDArray[Any]]:

@@ -18,7 +18,7 @@ from app.training.processing_time_steps import Steps
 from app.uncertainty.forest_intervals import Band, interval_score
 
 EXPLAINED_STEPS = 150
-BACKGROUND_EACH = 16
+EVALUATIONS_EACH = 600
 NOT_RECORDED, OTHER = "(not recorded)", "(other)"
 
 
@@ -66,10 +66,7 @@ def global_attribution(model: ProcessingTime, steps: Steps) -> GlobalAttribution
     sample = steps.sample(EXPLAINED_STEPS).facts
     profiles = [estimate.profile for estimate in model.estimates(sample)]
     contributions = np.array(
-        [
-            model.shap(facts, model.background[:BACKGROUND_EACH], DEFAULT_COVERAGE).contributions
-            for facts in sample
-        ]
+        [model.shap(facts, evaluations=EVALUATIONS_EACH).contributions for facts in sample]
     )
     effects = []
     for at, column in enumerate(model.columns):

@@ -7,6 +7,8 @@ import numpy as np
 
 from app.arrays import Floats
 
+FEWEST_PAIRS = 8
+
 
 class ShapleyValues(NamedTuple):
     """For each output, `base` and the column of `contributions` add up to `value`."""
@@ -18,16 +20,19 @@ class ShapleyValues(NamedTuple):
 
 
 def shapley_values(
-    function: Callable[[Floats], Floats], row: Floats, background: Floats, rounds: int = 1
+    function: Callable[[Floats], Floats], row: Floats, background: Floats, evaluations: int
 ) -> ShapleyValues:
     """Walk from each background row to `row`, one feature at a time, and credit each with its change.
 
     Each random order is also walked backwards, which is exact where at most two features interact.
     The changes of a walk sum to the whole difference, so the result is additive however few are taken.
     """
-    starts = np.tile(background, (2 * rounds, 1))
+    pairs = max(evaluations // (2 * (len(row) + 1)), FEWEST_PAIRS)
+    if pairs > len(background):
+        pairs -= pairs % len(background)  # so that each background row counts the same
+    starts = np.tile(np.resize(background, (pairs, len(row))), (2, 1))
     walks, features = starts.shape
-    turns = np.random.default_rng(0).permuted(np.tile(np.arange(features), (walks // 2, 1)), axis=1)
+    turns = np.random.default_rng(0).permuted(np.tile(np.arange(features), (pairs, 1)), axis=1)
     turns = np.concatenate([turns, features - 1 - turns])
     arrived = turns[:, None, :] < np.arange(features + 1)[None, :, None]
     path = function(np.where(arrived, row, starts[:, None, :]).reshape(-1, features))

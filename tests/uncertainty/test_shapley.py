@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+import shap
+
+from app.training.forest import grow_forest
+from app.uncertainty.forest import Bins
+from app.uncertainty.shapley import shapley_values
+
+
+def exact(function, row, background):
+    masker = shap.maskers.Independent(background, max_samples=len(background))
+    return shap.ExactExplainer(function, masker)(row[None], silent=True)[0]
+
+
+def test_it_is_exact_where_features_interact_in_pairs():
+    def function(rows):
+        return np.column_stack([rows[:, 0] * rows[:, 1] + rows[:, 2], np.abs(rows[:, 1] - rows[:, 3])])
+
+    rows = np.random.default_rng(0).normal(size=(11, 4))
+    ours, theirs = shapley_values(function, rows[0], rows[1:], 100), exact(function, rows[0], rows[1:])
+    assert ours.contributions == pytest.approx(theirs.values)
+    assert ours.base == pytest.approx(theirs.base_values)
+
+
+def test_it_agrees_with_shap_on_a_forests_bounds():
+    random = np.random.default_rng(0)
+    rows = random.uniform(size=(2000, 4))
+    targets = 100 * rows[:, 0] + 80 * rows[:, 1] * (1 + rows[:, 2]) * random.exponential(size=2000)
+    bins = Bins.fit(targets)
+    forest = grow_forest(rows, targets, bins, trees=16)
+
+    def bounds(asked):
+        low, high = bins.quantiles(forest.distributions(asked), [0.05, 0.95]).T
+        return np.column_stack([low, high, high - low])
+
+    row = np.array([0.8, 0.9, 0.2, 0.5])
+    ours, theirs = shapley_values(bounds, row, rows[:64], 5000), exact(bounds, row, rows[:64])
+    assert (np.abs(ours.contributions - theirs.values) <= 0.05 * np.abs(theirs.values).max(axis=0)).all()
+    assert ours.base + ours.contributions.sum(axis=0) == pytest.approx(bounds(row[None])[0])
