@@ -21,7 +21,7 @@ export const unitOf = (seconds) => UNITS.find(([size]) => Math.abs(seconds) >= 2
 
 export const duration = orNone((seconds) => {
   const [size, name] = unitOf(seconds);
-  return `${short.format(Math.round((10 * seconds) / size) / 10 || 0)} ${name}`;
+  return `${short.format(Math.round((10 * seconds) / size) / 10 || 0)}\u00a0${name}`;
 });
 
 export const signed = (seconds) => `${seconds < 0 ? "−" : "+"}${duration(Math.abs(seconds))}`;

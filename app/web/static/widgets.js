@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 
-export const DECISIONS = { at_risk: "At risk", on_track: "On track", abstain: "Too close to call" };
+export const DECISIONS = { at_risk: "At risk", on_track: "On track", abstain: "Undecided" };
 export const PROFILES = ["low", "medium", "high"];
 
 export const badge = (decision) => h(`span.badge.${decision}`, {}, DECISIONS[decision]);

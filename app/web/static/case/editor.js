@@ -50,7 +50,7 @@ export function editor(session, changed) {
     return field(name, h("input", { type, step: "any", value: edit.attribute(session.trace, name)?.toString(), onchange }));
   }
   const silenceField = () =>
-    field("Days silent since", h("input", {
+    field("Days of silence", h("input", {
       type: "number", min: 0, max: 36500, step: "any", value: Number((edit.silence(session.trace) / DAY).toFixed(2)),
       onchange: ({ target }) => target.reportValidity() && apply(edit.silentFor(session.trace, target.valueAsNumber * DAY)),
     }));

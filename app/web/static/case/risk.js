@@ -12,12 +12,13 @@ const MOST_PREFIXES = 250;
 const MOST_NAMES = 16;
 
 const REASONS = {
-  ambiguous: "Both endings are still plausible",
+  ambiguous: "Either ending still fits",
   unknown_activities: "Most of its steps are unknown",
   missing_inputs: "Too few of its inputs are given",
   outcome_observed: "The outcome has already occurred",
 };
-const PROFILE_NOTES = { low: "Narrower than most intervals", medium: "A usual width of interval", high: "Wider than most intervals" };
+const ENDINGS = { undesired: "Only a bad ending fits", desired: "Only a good ending fits" };
+const PROFILE_NOTES = { low: "A narrow interval", medium: "An interval of usual width", high: "A wide interval" };
 
 const credible = (answer) => [answer.probability_low, answer.probability_high];
 
@@ -26,7 +27,7 @@ export function summary(answer) {
   const timed = answer.remaining_seconds !== null;
   return [
     tiles(
-      tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? `Only the ${answer.predicted} ending fits`, answer.decision),
+      tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? ENDINGS[answer.predicted], answer.decision),
       tile("Risk", percent(answer.probability), `Credibly ${range(credible(answer), percent)}`),
       tile("Remaining time", timed ? duration(answer.remaining_seconds) : NONE, timed ? `${range(remaining, duration)} (90%)` : "The log has no times"),
       tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
@@ -58,9 +59,9 @@ export async function riskAlong(card, trace) {
     ],
   }));
   const x = trace.events.length <= MOST_NAMES ? categories(lengths, null, name) : linear(lengths, { title: "Events so far", whole: true });
-  const marks = [area(points, ({ answer }) => credible(answer), "neutral"), level(card.threshold, "threshold"), line(points, "neutral"), dots(points)];
+  const marks = [area(points, ({ answer }) => credible(answer), "neutral"), level(card.threshold), line(points, "neutral"), dots(points)];
   return [
     plot({ label: "Risk after each event", x, y: shares(), marks, stops: points, height: 140 }),
-    legend(...Object.entries(DECISIONS), ["neutral", "Credible interval", "area"]),
+    legend(...Object.entries(DECISIONS), ["neutral", "Credible interval", "area"], ["guide", "Threshold"]),
   ];
 }

@@ -1,6 +1,6 @@
 // An axis knows its ticks and where a value lies along it, from 0 to 1.
 
-import { clipped, duration, moment, number, percent, unitOf } from "../format.js";
+import { duration, moment, number, percent, unitOf } from "../format.js";
 
 function roundStep(span, ticks) {
   const power = 10 ** Math.floor(Math.log10(span / ticks));
@@ -36,7 +36,7 @@ export function categories(names, title, text = String) {
     text,
     categorical: true,
     at: (name) => places.get(name),
-    ticks: names.map((name) => [name, clipped(text(name), 18)]),
+    ticks: names.map((name) => [name, text(name)]),
   };
 }
 

@@ -44,23 +44,21 @@ export const touching = (centres) =>
     (centre + (centres[at + 1] ?? centre + 12)) / 2,
   ]);
 
-export const level = (value, label) => (x, y, box) => [
-  svg("path", { class: "guide", d: `M${box.left} ${y(value)}H${box.right}` }),
-  label && svg("text", { class: "remark", x: box.right, y: y(value) - 5, "text-anchor": "end" }, label),
-];
+export const level = (value) => (x, y, box) =>
+  svg("path", { class: "guide", d: `M${box.left} ${y(value)}H${box.right}` });
 
 export const pointer = (value, label) => (x, y, box) => [
   svg("path", { class: "guide", d: `M${x(value)} ${box.top}V${box.bottom}` }),
   svg("text", { class: "remark", x: Math.min(x(value), box.right - 14), y: box.top - 5, "text-anchor": "middle" }, label),
 ];
 
-/** Entries are `[kind, text]` for dots, or `[kind, text, layer]` for blocks. */
+function swatch(kind, layer) {
+  if (kind === "guide") return svg("path", { class: "guide", d: "M0 7H14" });
+  return layer ? svg("rect", { class: `${layer} ${kind}`, width: 14, height: 14, rx: 2 }) : symbol(kind, 7, 7);
+}
+
+/** Entries are `[kind, text]` for dots and guides, or `[kind, text, layer]` for blocks. */
 export const legend = (...entries) =>
   h("ul.legend", {}, entries.filter(Boolean).map(([kind, text, layer]) =>
-    h("li", {},
-      svg("svg", { width: 14, height: 14, "aria-hidden": "true" },
-        layer ? svg("rect", { class: `${layer} ${kind}`, width: 14, height: 14, rx: 2 }) : symbol(kind, 7, 7),
-      ),
-      text,
-    ),
+    h("li", {}, svg("svg", { width: 14, height: 14, "aria-hidden": "true" }, swatch(kind, layer)), text),
   ));

@@ -1,9 +1,6 @@
 import { h, sized, svg } from "../dom.js";
-import { clipped } from "../format.js";
+import { bottomAxis } from "./labels.js";
 import { withReadout } from "./readout.js";
-
-const LETTER = 6.3; // The width of a tick's letter, near enough, in pixels.
-const SLANT = 32;
 
 /**
  * A chart of `marks` on the axes `x` and `y`. Its `stops` are the points `{x, y, text}` that the
@@ -26,21 +23,4 @@ export function plot({ label, x, y, marks, stops = [], height = 190, bare = fals
     );
     return withReadout(picture, stops.map((stop) => ({ ...stop, x: toX(stop.x), y: toY(stop.y) })), width);
   });
-}
-
-/** Labels lie flat where they fit. Names that do not are slanted, and what still collides is skipped. */
-function bottomAxis(axis, toX, box) {
-  const room = (box.right - box.left) / axis.ticks.length;
-  const longest = LETTER * Math.max(...axis.ticks.map(([, text]) => text.length));
-  const slanted = axis.categorical && longest + 4 > room;
-  const every = Math.ceil((slanted ? 22 : longest + 4) / room);
-  const depth = slanted ? 22 + longest * Math.sin((SLANT * Math.PI) / 180) : 24;
-  const labels = axis.ticks.filter((_, at) => at % every === 0).map(([value, text]) => {
-    const fits = slanted ? Math.floor(toX(value) / (LETTER * 0.85)) : Infinity;
-    const place = `translate(${toX(value)} ${box.bottom + (slanted ? 13 : 17)}) rotate(${slanted ? -SLANT : 0})`;
-    return svg("text", { transform: place, "text-anchor": slanted ? "end" : "middle" }, clipped(text, fits));
-  });
-  if (!axis.title) return { labels, depth };
-  const centre = { class: "title", x: (box.left + box.right) / 2, y: box.bottom + depth + 11, "text-anchor": "middle" };
-  return { labels: [labels, svg("text", centre, axis.title)], depth: depth + 16 };
 }

@@ -44,7 +44,7 @@ export const accuracyChart = ({ outcome: { by_prefix_length: bands } }) =>
     label: "AUC by case length",
     x: byLength(bands),
     y: (values) => linear([...values, 0.5, 1]),
-    guide: level(0.5),
+    guide: [level(0.5), "Chance"],
     series: [
       ["first", "Model", ofBands(bands, "auc")],
       ["baseline", "Baseline", ofBands(bands, "baseline_auc")],
@@ -56,7 +56,7 @@ export const coverageChart = ({ outcome: { by_prefix_length: bands }, promise })
     label: "Coverage by case length",
     x: byLength(bands),
     y: (values) => linear([...values, 0.6, 1], { text: percent }),
-    guide: level(promise, "promise"),
+    guide: [level(promise), "Promise"],
     series: [
       ["third", "Undesired", ofBands(bands, "coverage_undesired")],
       ["first", "Desired", ofBands(bands, "coverage_desired")],
@@ -70,7 +70,7 @@ export const calibrationChart = ({ outcome }) =>
     label: "Observed against predicted risk",
     x: shares([1], "Predicted risk"),
     y: () => shares(),
-    guide: line([{ x: 0, y: 0 }, { x: 1, y: 1 }], "guide"),
+    guide: [line([{ x: 0, y: 0 }, { x: 1, y: 1 }], "guide"), "Ideal"],
     series: [
       ["first", "Model", reliability(outcome.calibration)],
       ["baseline", "Baseline", reliability(outcome.baseline_calibration)],

@@ -17,7 +17,7 @@ export function modelView(card, rules) {
     h(`p.verdict.${quality.outcome.better_than_chance ? "on_track" : "at_risk"}`, {}, quality.outcome.verdict),
     headline(quality),
     h("div.columns.three", {},
-      chart("Accuracy by case length", "AUC on running cases; 0.5 is chance.", accuracyChart),
+      chart("Accuracy by case length", "AUC on running cases.", accuracyChart),
       chart("Calibration", "How often cases of each predicted risk ended badly.", calibrationChart),
       chart("Coverage by case length", "How often the prediction set held the truth.", coverageChart),
     ),
@@ -26,7 +26,7 @@ export function modelView(card, rules) {
       section({ title: "Model card" }, facts(card), notices(quality.cases?.notes ?? [])),
     ),
     section({ title: "Rules", note: "Counterfactuals must keep these." },
-      rules.length ? shortList(rules.map((rule) => ruleItem(rule)), 12) : empty("The log shows no rule that all its cases keep."),
+      rules.length ? h("div.wide", {}, shortList(rules.map((rule) => ruleItem(rule)), 20)) : empty("The log shows no rule that all its cases keep."),
     ),
   );
 }

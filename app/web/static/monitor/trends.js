@@ -29,7 +29,7 @@ export function trends(given, { from, to, step }, promise) {
     h("div.columns", {},
       chart("Live coverage", "By the time of the answer. The latest rests on the few cases that ended quickly.", {
         y: (values) => linear([...values, 0.7, 1], { text: percent }),
-        guide: level(promise, `${percent(promise)} promised`),
+        guide: [level(promise), "Promise"],
         missing: "No outcome has been posted for these answers yet.",
         series: [
           ["third", "Undesired endings", points("coverage_undesired", labelled)],

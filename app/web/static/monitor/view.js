@@ -32,7 +32,7 @@ export function monitorView(session) {
   }
 
   choosePeriod(USUAL_PERIOD);
-  attention.load(async () => casesTable(session, await openCases(card, 15)));
+  attention.load(async () => casesTable(session, await openCases(card, 12)));
   return h("div.stack", {},
     h("div.heading", {},
       h("div", {}, h("h1", {}, "Monitor"), h("p.quiet", {}, "From stored predictions. What is tried on this page is not among them.")),

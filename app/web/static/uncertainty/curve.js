@@ -7,7 +7,7 @@ import { h } from "../dom.js";
 import { percent, range } from "../format.js";
 import { PROFILES } from "../widgets.js";
 
-export const profileKeys = PROFILES.map((profile) => [profile, `${profile} uncertainty`]);
+const profileKeys = PROFILES.map((profile) => [profile, `${profile} uncertainty`]);
 
 /** For each target, its bands as `[key, name, layer]`, the widest first. */
 const BANDS = {
@@ -44,9 +44,21 @@ export function curveChart({ feature, target, points: given, current }) {
   ];
   return [
     plot({ label: `Prediction by ${feature}`, x, y, marks, stops: points }),
-    points[0].profile_shares && sharesChart(points, x, edges),
     legend(...profileKeys, ...bands.map(([, name, layer]) => ["neutral", name, layer])),
+    points[0].profile_shares ? sharesChart(points, x, edges) : target === "outcome" && setsChart(points, x, edges),
   ];
+}
+
+const strip = (label, chart) => [h("p.quiet.strip", {}, label), plot({ label, ...chart, height: 40, bare: true })];
+
+/** An outcome has no conformal interval: its conformal answer is the set of endings that still fit. */
+function setsChart(points, x, edges) {
+  const rows = { undesired: [0.55, 1], desired: [0, 0.45] };
+  const marks = Object.entries(rows).map(([ending, row]) =>
+    blocks(points, (point) => (point.prediction_set.includes(ending) ? row : [0, 0]), "solid", edges),
+  );
+  const y = { ...shares(), ticks: [[0.22, "good"], [0.78, "bad"]] };
+  return strip("Endings in the conformal set", { x, y, marks });
 }
 
 function sharesChart(points, x, edges) {
@@ -55,8 +67,5 @@ function sharesChart(points, x, edges) {
     blocks(points.map((point) => ({ ...point, kind })), (point) => [upTo(point, at), upTo(point, at + 1)], "solid", edges),
   );
   const y = { ...shares(), ticks: [[0, "0%"], [1, "100%"]] };
-  return [
-    h("p.quiet", {}, "Share of cases in each profile"),
-    plot({ label: "Share of cases in each profile", x, y, marks, height: 40, bare: true }),
-  ];
+  return strip("Share of cases in each profile", { x, y, marks });
 }

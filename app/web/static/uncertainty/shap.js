@@ -10,6 +10,7 @@ import { empty } from "../panel.js";
 import { notices, PROFILES } from "../widgets.js";
 
 const MOST_BARS = 9;
+const MOST_CATEGORIES = 18;
 
 export function localChart({ point, conformal, profile, attribution, warnings }) {
   const { value, base, contributions } = attribution.width;
@@ -30,10 +31,18 @@ export function localChart({ point, conformal, profile, attribution, warnings })
 }
 
 export const importanceChart = ({ features }) =>
-  bars("Mean effect on the width", features.slice(0, 2 * MOST_BARS).map(({ feature, width }) => ({ name: feature, value: width, text: duration(width), kind: "neutral" })));
+  bars("Mean effect on the width", features.slice(0, MOST_BARS + 4).map(({ feature, width }) => ({ name: feature, value: width, text: duration(width), kind: "neutral" })));
+
+/** Of many categories, only the most frequent have room on an axis. */
+function commonest(points) {
+  if (typeof points[0]?.value !== "string") return points;
+  const groups = [...Map.groupBy(points, ({ value }) => value).values()];
+  return groups.sort((a, b) => b.length - a.length).slice(0, MOST_CATEGORIES).flat();
+}
 
 /** One plot for each profile, on the same axes. */
-export function dependenceCharts({ feature, dependence }) {
+export function dependenceCharts({ feature, dependence: all }) {
+  const dependence = commonest(all);
   if (!dependence.length) return empty(`No explained step has a value for ${feature}.`);
   const x = ofFeature(feature, dependence.map(({ value }) => value));
   const y = seconds(dependence.map(({ contribution }) => contribution));

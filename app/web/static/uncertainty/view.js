@@ -19,9 +19,9 @@ function beforeStep(trace, at) {
 
 export function uncertaintyView({ card, trace, title }) {
   const chosen = { target: "outcome", feature: null, step: trace.events.length - 1 };
-  const ice = panel({ title: "This case (ICE)", note: "Its prediction, had the feature another value." });
+  const ice = panel({ title: "This case (ICE)", note: "Its prediction, if the feature had another value." });
   const pdp = panel({ title: "All cases (PDP)", note: "The same, averaged over a sample of training cases." });
-  const local = panel({ title: "Why this step’s interval is so wide", note: "SHAP values of the width of its processing time." });
+  const local = panel({ title: "What sets this step’s interval", note: "SHAP values for the width of its processing-time interval." });
   const featurePicker = h("div");
   const ofCase = (load) => (trace.events.length ? load : () => empty(NO_CASE));
 
