@@ -65,10 +65,6 @@ def per_step(values: pl.Series, rows: pl.DataFrame, steps: pl.DataFrame) -> pl.S
 
 
 def per_case(values: pl.Series, rows: pl.DataFrame, steps: pl.DataFrame) -> pl.Series:
-    first = pl.col("value").first(ignore_nulls=True).over("case")
-    return (
-        rows.select("case", value=values.gather(rows["row"]))
-        .select(first)
-        .to_series()
-        .gather(steps["position"])
-    )
+    """The first value on any of the case's rows, for each of its steps."""
+    first = pl.col("value").first(ignore_nulls=True).over("case").alias(values.name)
+    return rows.select("case", value=values.gather(rows["row"])).select(first).to_series()[steps["position"]]
