@@ -10,12 +10,12 @@ import numpy as np
 import shap
 from quantile_forest import RandomForestQuantileRegressor
 
-from app.predictor.processing_time import ProcessingTime
-from app.predictor.processing_time_columns import encode
-from app.predictor.processing_time_steps import BUILT_IN, NEEDS_PAST_TIMES, NEEDS_START, RESOURCE
-from app.training.processing_time import fit_processing_time
-from app.training.processing_time_quality import activity_band, conformal_band, measures
-from app.training.processing_time_steps import Steps
+from app.predictor.processing_time.columns import encode
+from app.predictor.processing_time.facts import BUILT_IN, NEEDS_PAST_TIMES, NEEDS_START, RESOURCE
+from app.predictor.processing_time.model import ProcessingTime
+from app.training.processing_time.fitting import fit_processing_time
+from app.training.processing_time.quality import activity_band, conformal_band, measures
+from app.training.processing_time.steps import Steps
 from app.training.split import split_by_time
 from app.uncertainty.forest_intervals import Band
 from benchmarks.logs import labelled_task

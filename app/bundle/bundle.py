@@ -14,7 +14,7 @@ from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.predictor.curves import Curves
 from app.predictor.predictor import Predictor
-from app.predictor.processing_time import ProcessingTime
+from app.predictor.processing_time.model import ProcessingTime
 
 EXAMPLES = "examples.json"
 EXAMPLES_JSON = TypeAdapter(tuple[Trace, ...])

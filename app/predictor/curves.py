@@ -12,10 +12,10 @@ from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace, Value
 from app.predictor.answer import Answer
 from app.predictor.calibration import DEFAULT_COVERAGE
-from app.predictor.curves_features import Feature, case_features
+from app.predictor.case_features import Feature, case_features
 from app.predictor.predictor import Predictor
-from app.predictor.processing_time import ProcessingTime, required
-from app.predictor.processing_time_steps import Facts
+from app.predictor.processing_time.facts import Facts
+from app.predictor.processing_time.model import ProcessingTime, required
 from app.uncertainty.curves import Curve, Point, Target, ice
 
 CURVES = "curves.json"

@@ -10,11 +10,11 @@ from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace, Value
 from app.predictor.calibration import DEFAULT_COVERAGE
+from app.predictor.case_features import case_features
 from app.predictor.curves import CURVES, CURVES_JSON, answer_point, step_points
-from app.predictor.curves_features import case_features
 from app.predictor.predictor import Predictor
-from app.predictor.processing_time import ProcessingTime
-from app.training.processing_time_steps import Steps
+from app.predictor.processing_time.model import ProcessingTime
+from app.training.processing_time.steps import Steps
 from app.uncertainty.curves import Curve, Target, category_grid, number_grid, pdp
 
 SAMPLED_CASES = 1000

@@ -8,7 +8,7 @@ from app.eventlog.log import EventLog
 from app.training.baseline import BASELINE, Baseline
 from app.training.counterfactual_quality import assess_counterfactuals
 from app.training.labels import label_log
-from app.training.processing_time_quality import processing_time_quality
+from app.training.processing_time.quality import processing_time_quality
 from app.training.progress import Progress
 from app.training.quality import assess
 

@@ -20,7 +20,7 @@ from app.eventlog.case import Case
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task
 from app.predictor.predictor import Predictor
-from app.predictor.processing_time import ProcessingTime
+from app.predictor.processing_time.model import ProcessingTime
 from app.training.baseline import BASELINE, Baseline
 from app.training.counterfactuals import fit_explainer
 from app.training.curves import fit_curves
@@ -28,7 +28,7 @@ from app.training.labels import Labelled, label_log, require_both_outcomes
 from app.training.leakage import refuse_leaks
 from app.training.predictor import fit_predictor
 from app.training.prefixes import open_prefixes, thinned
-from app.training.processing_time import fit_processing_time
+from app.training.processing_time.fitting import fit_processing_time
 from app.training.progress import Progress, silent
 from app.training.quality import MOST_CASES, assess
 from app.training.showcase import showcase

@@ -6,8 +6,8 @@ from app.demo.simulator import simulate
 from app.errors import InvalidTrace, Unsupported
 from app.eventlog.case import Case
 from app.eventlog.trace import Event, Trace
+from app.predictor.case_features import case_features
 from app.predictor.curves import Curves
-from app.predictor.curves_features import case_features
 from app.training.curves import fit_curves
 
 TRACES = simulate(12, seed=7)

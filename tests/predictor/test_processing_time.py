@@ -8,8 +8,8 @@ from app.errors import InvalidTrace, Unsupported
 from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
-from app.predictor.processing_time import ProcessingTime, required
-from app.training.processing_time import fit_processing_time
+from app.predictor.processing_time.model import ProcessingTime, required
+from app.training.processing_time.fitting import fit_processing_time
 
 TASK = Task.model_validate(
     {

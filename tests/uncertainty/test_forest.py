@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.training.forest import grow_forest
+from app.training.processing_time.forest import grow_forest
 from app.uncertainty.forest import Bins
 from app.uncertainty.forest_intervals import Band, interval_score
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shap
 
-from app.training.forest import grow_forest
+from app.training.processing_time.forest import grow_forest
 from app.uncertainty.forest import Bins
 from app.uncertainty.shapley import shapley_values
 

@@ -4,7 +4,7 @@ from app.api.questions import read_event, submitted
 from app.api.routing import ContextDep, guarded_router
 from app.api.schemas.answers import ProcessingTimeOut
 from app.api.schemas.requests import IceIn, ProcessingTimeIn
-from app.predictor.processing_time import required
+from app.predictor.processing_time.model import required
 from app.uncertainty.curves import Curve
 
 router = guarded_router("Scoring")

@@ -8,8 +8,8 @@ from fastapi.responses import PlainTextResponse
 from app.api.responses import Json
 from app.api.routing import ServiceDep, guarded_router
 from app.declare.decl import write_decl
-from app.predictor.processing_time import required
-from app.predictor.processing_time_results import GlobalAttribution
+from app.predictor.processing_time.model import required
+from app.predictor.processing_time.results import GlobalAttribution
 from app.service.cards import Card, RuleCard, model_card, rule_cards
 from app.uncertainty.curves import Curve, Target
 

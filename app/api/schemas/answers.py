@@ -9,7 +9,7 @@ from app.counterfactuals.explanation import Method
 from app.declare.rulebook import Report
 from app.predictor.answer import Decision, Label, Notice, RemainingTime
 from app.predictor.flat import Figures
-from app.predictor.processing_time_results import IntervalAttribution
+from app.predictor.processing_time.results import IntervalAttribution
 from app.service.auditing import AuditItem
 from app.service.call import Identity, Reply
 from app.uncertainty.profiles import Profile

@@ -8,7 +8,7 @@ from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace, Value, as_text
 from app.networks.encoding import Encoding
 from app.networks.steps import as_number
-from app.predictor.processing_time_steps import distinct_name
+from app.predictor.processing_time.facts import distinct_name
 
 SILENCE = "silence_seconds"
 

@@ -10,8 +10,8 @@ import numpy as np
 from app.arrays import Floats, Ints
 from app.eventlog.case import Case
 from app.eventlog.trace import as_text
-from app.predictor.processing_time_columns import Column
-from app.predictor.processing_time_steps import (
+from app.predictor.processing_time.columns import Column
+from app.predictor.processing_time.facts import (
     ACTIVITY,
     BUILT_IN,
     NEEDS_PAST_TIMES,

@@ -9,7 +9,7 @@ from app.arrays import Floats
 from app.eventlog.trace import Value, as_text
 from app.networks.steps import as_number
 from app.predictor.answer import Notice
-from app.predictor.processing_time_steps import Facts
+from app.predictor.processing_time.facts import Facts
 
 LARGEST = 1e30  # Trees compare in single precision.
 MISSING = -2 * LARGEST

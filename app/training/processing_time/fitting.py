@@ -12,7 +12,9 @@ from app.arrays import Files
 from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.predictor.calibration import DEFAULT_COVERAGE
-from app.predictor.processing_time import (
+from app.predictor.processing_time.columns import Column, encode
+from app.predictor.processing_time.facts import StepReader
+from app.predictor.processing_time.model import (
     COMPLETE_FOREST,
     DESCRIPTION,
     DESCRIPTION_JSON,
@@ -20,12 +22,11 @@ from app.predictor.processing_time import (
     Description,
     ProcessingTime,
 )
-from app.predictor.processing_time_columns import Column, encode
-from app.predictor.processing_time_results import GlobalAttribution
-from app.predictor.processing_time_steps import StepReader
-from app.training.forest import grow_forest
-from app.training.processing_time_quality import global_attribution, processing_time_quality
-from app.training.processing_time_steps import Steps, fit_columns, recoded
+from app.predictor.processing_time.results import GlobalAttribution
+from app.training.processing_time.attribution import global_attribution
+from app.training.processing_time.forest import grow_forest
+from app.training.processing_time.quality import processing_time_quality
+from app.training.processing_time.steps import Steps, fit_columns, recoded
 from app.uncertainty.forest import Bins
 from app.uncertainty.forest_intervals import ConformalForest
 from app.uncertainty.profiles import Profiles

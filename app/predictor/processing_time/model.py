@@ -15,14 +15,14 @@ from app.arrays import Files, Floats
 from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace
 from app.predictor.calibration import DEFAULT_COVERAGE
-from app.predictor.processing_time_columns import Column, encode, is_complete, notices
-from app.predictor.processing_time_results import (
+from app.predictor.processing_time.columns import Column, encode, is_complete, notices
+from app.predictor.processing_time.facts import Facts, StepReader
+from app.predictor.processing_time.results import (
     Attribution,
     Estimate,
     GlobalAttribution,
     IntervalAttribution,
 )
-from app.predictor.processing_time_steps import Facts, StepReader
 from app.uncertainty.forest_intervals import ConformalForest
 from app.uncertainty.profiles import Profiles
 from app.uncertainty.shapley import ShapleyValues, shapley_values
