@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from app.api import limits
+from app.api.histories import events_from_history
 from app.api.schemas.fields import seconds
 from app.api.schemas.requests import EventIn, StepIn, TraceIn
 from app.declare.rulebook import Finding, Report
@@ -49,8 +50,6 @@ def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submit
 
 def _read_trace(body: TraceIn, zone: tzinfo) -> tuple[Trace, Sequence[int]]:
     if body.events is None:
-        from app.api.histories import events_from_history
-
         events: Sequence[Event] = events_from_history(body.history, zone)
         if len(events) > limits.EVENTS:
             raise InvalidTrace(f"history: a trace may have at most {limits.EVENTS:,} events")
