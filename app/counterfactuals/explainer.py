@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 from app.arrays import Files
 from app.counterfactuals import actions, reasons
 from app.counterfactuals.alignment import Ids
-from app.counterfactuals.appraisal import Appraiser
 from app.counterfactuals.deadline import Deadline
 from app.counterfactuals.experience import Experience
 from app.counterfactuals.explanation import Explanation, Method, Options
 from app.counterfactuals.problem import Problem
 from app.counterfactuals.results import counterfactuals
-from app.counterfactuals.search import search
+from app.counterfactuals.search.appraisal import Appraiser
+from app.counterfactuals.search.strategy import search
 from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
 from app.eventlog.task import Task
@@ -24,7 +24,7 @@ from app.predictor.answer import Answer, Notice
 from app.predictor.predictor import Predictor
 
 if TYPE_CHECKING:
-    from app.counterfactuals.revised_plus import RevisedPlus
+    from app.counterfactuals.revised_plus.descent import RevisedPlus
 
 RULES_FILE, EXPERIENCE_FILE = "rules.json", "experience.json"
 STORED_RULES = TypeAdapter(list[Rule])
@@ -51,7 +51,7 @@ class Explainer:
     @cached_property
     def revised_plus(self) -> "RevisedPlus":
         # Only a process that runs this method pays for importing torch.
-        from app.counterfactuals.revised_plus import RevisedPlus
+        from app.counterfactuals.revised_plus.descent import RevisedPlus
 
         return RevisedPlus.from_files(self._files)
 
@@ -96,4 +96,5 @@ class Explainer:
             return search(Appraiser(problem, self.experience, self.manifold, deadline), options.count)
         proposed = list(self.revised_plus.propose(problem, deadline))
         valid = [ids for ids, ok in zip(proposed, problem.valid(proposed), strict=True) if ok]
-        return sorted(valid, key=problem.distance)[: options.count]
+        on_track = dict(zip(valid, problem.risk(valid).on_track, strict=True)) if valid else {}
+        return sorted(valid, key=lambda ids: (not on_track[ids], problem.distance(ids)))[: options.count]

@@ -12,9 +12,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from app.arrays import Bools, Ints
 from app.counterfactuals import metrics
 from app.counterfactuals.alignment import Ids, align
-from app.counterfactuals.appraisal import LOWEST_DENSITY
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
+from app.counterfactuals.search.appraisal import LOWEST_DENSITY
 from app.eventlog.case import Case
 from app.eventlog.trace import Event, Trace
 from app.training.progress import Progress, silent

@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from app.counterfactuals.alignment import Ids, align
-from app.counterfactuals.appraisal import Appraiser, Candidate
-from app.counterfactuals.choice import distinct
-from app.counterfactuals.proposals import LEAN, Proposals
-from app.counterfactuals.shrink import shrink
+from app.counterfactuals.search.appraisal import Appraiser, Candidate
+from app.counterfactuals.search.choice import distinct
+from app.counterfactuals.search.proposals import LEAN, Proposals
+from app.counterfactuals.search.shrink import shrink
 
 BEAM = 3
 MOST_ROUNDS = 12

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from app.counterfactuals.alignment import Ids, blocks
-from app.counterfactuals.appraisal import Appraiser, Candidate
 from app.counterfactuals.problem import Problem
+from app.counterfactuals.search.appraisal import Appraiser, Candidate
 
 Undo = frozenset[int]
 """Indices into a candidate's changes."""

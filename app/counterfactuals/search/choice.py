@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from app.counterfactuals.appraisal import Candidate
 from app.counterfactuals.problem import Problem
+from app.counterfactuals.search.appraisal import Candidate
 
 Substance = frozenset[tuple[str, int]]
 

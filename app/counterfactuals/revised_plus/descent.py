@@ -9,12 +9,13 @@ from app.arrays import Files
 from app.counterfactuals.alignment import Ids
 from app.counterfactuals.deadline import Deadline
 from app.counterfactuals.problem import Problem
-from app.counterfactuals.revised_plus_losses import Objective, Weights
-from app.counterfactuals.revised_plus_starts import starts_for
+from app.counterfactuals.revised_plus.losses import Objective, Weights
+from app.counterfactuals.revised_plus.starts import starts_for
 from app.networks.lstm import Committee
 from app.networks.vae import Vae
 
-STEP_SIZE = 2.0
+FIRST_STEP, LAST_STEP = 2.0, 2.0
+"""Long steps find the other side of the threshold, and short ones let the elastic net pull it closer."""
 SECONDS_PER_STEP = 3e-5
 """A guess at an iteration's cost for each step that it decodes, until one has been timed."""
 
@@ -37,7 +38,7 @@ class RevisedPlus:
         objective = Objective(self.vae, self.committee, self.weights, problem, starts)
         latents = starts.latents(self.vae)
         needed = SECONDS_PER_STEP * starts.ids.numel()
-        for _ in range(self.ITERATIONS):
+        for step_size in torch.linspace(FIRST_STEP, LAST_STEP, self.ITERATIONS):
             if deadline.left < needed:
                 deadline.cut_short = True
                 break
@@ -45,6 +46,6 @@ class RevisedPlus:
             (gradient,) = torch.autograd.grad(objective(latents.requires_grad_()).sum(), latents)
             # Gradients range over many orders of magnitude, so only their direction is followed.
             direction = torch.nn.functional.normalize(gradient.flatten(1)).view_as(gradient)
-            latents = latents.detach() - STEP_SIZE * direction
+            latents = latents.detach() - step_size * direction
             needed = time.monotonic() - began
         return objective.flipping()

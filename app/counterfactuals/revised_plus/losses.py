@@ -9,7 +9,7 @@ from torch.nn.functional import one_hot
 
 from app.counterfactuals.alignment import Ids
 from app.counterfactuals.problem import Problem
-from app.counterfactuals.revised_plus_starts import Starts
+from app.counterfactuals.revised_plus.starts import Starts
 from app.declare.tables import Tables, padded
 from app.networks.declare_loss import DeclareLoss
 from app.networks.lstm import Committee

@@ -1,0 +1,1 @@
+"""The method of the REVISED+ paper. Only this package needs torch."""
