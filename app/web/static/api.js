@@ -23,8 +23,8 @@ export const get = (path, query) => request(query ? `${path}?${new URLSearchPara
 
 export const getOfModel = (card, part, query) => get(`models/${encodeURIComponent(card.name)}/${part}`, query);
 
-/** Nothing asked from this page is stored as a prediction, or tied to a real case. */
-const whatIf = (card, trace) => ({ ...trace, model: card.name, case_id: undefined, what_if: true });
+/** Nothing asked here counts as a prediction. A real case's id goes along, so that its erasure finds these requests. */
+const whatIf = (card, trace) => ({ ...trace, model: card.name, what_if: true });
 
 export const ask = (path, card, trace, options) => post(path, { ...whatIf(card, trace), ...options });
 

@@ -27,8 +27,10 @@ export const duration = orNone((seconds) => {
 export const signed = (seconds) => `${seconds < 0 ? "−" : "+"}${duration(Math.abs(seconds))}`;
 
 /** A missing upper bound is one that the calibration data cannot support. */
-export const range = ([low, high], format) =>
-  high === null ? `${format(low)} or more` : `${format(low)} to ${format(high)}`;
+export function range([low, high], format) {
+  if (high === null) return `${format(low)} or more`;
+  return low === 0 && high > 0 ? `up to ${format(high)}` : `${format(low)} to ${format(high)}`;
+}
 
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 

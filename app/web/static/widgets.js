@@ -18,8 +18,8 @@ export const field = (label, control) => h("label.field", {}, h("span", {}, labe
 export const options = (choices, chosen) =>
   choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
 
-export const select = (choices, chosen, choose) =>
-  h("select", { onchange: ({ target }) => choose(target.value) }, options(choices, chosen));
+export const select = (choices, chosen, choose, attributes) =>
+  h("select", { onchange: ({ target }) => choose(target.value), ...attributes }, options(choices, chosen));
 
 export const notices = (messages) =>
   messages.length > 0 && h("ul.notices", {}, messages.map((message) => h("li", {}, message)));

@@ -1,3 +1,4 @@
+import { getOfModel } from "../api.js";
 import { h, put } from "../dom.js";
 import { duration } from "../format.js";
 import { button, field } from "../widgets.js";
@@ -5,17 +6,14 @@ import * as edit from "./trace.js";
 
 const DAY = 86400;
 
-/** Edits `session.trace` and calls `changed`. Steps share one list of activities, however many there are. */
-export function editor(session, changed) {
+/** Shows `session.trace`, and hands each edit of it to `apply`. Steps share one list of activities, however many there are. */
+export function editor(session, apply) {
   const { card } = session;
   const steps = h("ol.steps", { "aria-label": "Steps" });
   const details = h("div.details");
+  const values = h("datalist", { id: "values" });
   const next = h("input", { list: "activities", placeholder: "Add a step…", "aria-label": "Activity to add", required: true });
 
-  function apply(trace) {
-    session.trace = trace;
-    changed();
-  }
   /** For edits that change the list itself: redraw it, and keep the keyboard where it was. */
   function rearrange(trace, at, control) {
     apply(trace);
@@ -44,10 +42,17 @@ export function editor(session, changed) {
       h("div.findings"),
     );
 
+  /** The common values of a category are those of its partial dependence. They are only a hint, so a failure is not shown. */
+  async function suggest(feature) {
+    put(values);
+    const { points } = await getOfModel(card, "pdp", { feature }).catch(() => ({ points: [] }));
+    put(values, points.map(({ value }) => h("option", { value })));
+  }
   function attributeField(name, type) {
     const read = ({ value, valueAsNumber }) => (value === "" ? undefined : type === "number" ? valueAsNumber : value);
     const onchange = ({ target }) => apply(edit.withAttribute(session.trace, name, read(target)));
-    return field(name, h("input", { type, step: "any", value: edit.attribute(session.trace, name)?.toString(), onchange }));
+    const help = type === "number" ? { step: "any" } : { list: "values", onfocus: () => suggest(name) };
+    return field(name, h("input", { type, value: edit.attribute(session.trace, name)?.toString(), onchange, ...help }));
   }
   const silenceField = () =>
     field("Days of silence", h("input", {
@@ -78,5 +83,5 @@ export function editor(session, changed) {
 
   const activities = h("datalist", { id: "activities" }, card.activities.map((value) => h("option", { value })));
   const adder = h("form.row.adder", { onsubmit: add }, next, h("button", {}, "Add"));
-  return { element: [steps, adder, details, activities], draw, mark };
+  return { element: [steps, adder, details, activities, values], draw, mark };
 }

@@ -22,14 +22,21 @@ const PROFILE_NOTES = { low: "A narrow interval", medium: "An interval of usual 
 
 const credible = (answer) => [answer.probability_low, answer.probability_high];
 
-export function summary(answer) {
+function change(answer, original) {
+  const points = Math.round(100 * answer.probability) - Math.round(100 * original.probability);
+  const [kind, sign] = points > 0 ? ["at_risk", "▲"] : ["on_track", "▼"];
+  return points !== 0 && h(`small.change.${kind}`, {}, ` ${sign} from ${percent(original.probability)}`);
+}
+
+/** `original` is the answer from before any edit, if there has been one. */
+export function summary(answer, original) {
   const remaining = [answer.remaining_seconds_low, answer.remaining_seconds_high];
   const timed = answer.remaining_seconds !== null;
   return [
     tiles(
       tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? ENDINGS[answer.predicted], answer.decision),
-      tile("Risk", percent(answer.probability), `Credibly ${range(credible(answer), percent)}`),
-      tile("Remaining time", timed ? duration(answer.remaining_seconds) : NONE, timed ? `${range(remaining, duration)} (90%)` : "The log has no times"),
+      tile("Risk", [percent(answer.probability), original && change(answer, original)], `Credibly ${range(credible(answer), percent)}`),
+      tile("Remaining time", timed ? duration(answer.remaining_seconds) : NONE, timed ? `90%: ${range(remaining, duration)}` : "Not known for this trace"),
       tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
     ),
     notices(answer.warnings.map((warning) => warning.message)),

@@ -4,14 +4,16 @@ import { ask, get } from "../api.js";
 import { h, put } from "../dom.js";
 import { clipped, percent } from "../format.js";
 import { failure } from "../panel.js";
-import { button, field, options } from "../widgets.js";
+import { button, options } from "../widgets.js";
+import { jsonDialog } from "./json.js";
 
-const TRACE_KEYS = ["events", "history", "attributes", "finished", "as_of"];
-const BLANK = { title: "New trace", trace: { events: [] } };
+const TRACE_KEYS = ["case_id", "events", "history", "attributes", "finished", "as_of"];
 
-const example = (trace, at) => ({ title: `Example ${at + 1}`, trace });
+const unedited = (title, trace) => ({ title, trace, earlier: [] });
+const blank = () => unedited("New trace", { events: [] });
+const example = (trace, at) => unedited(`Example ${at + 1}`, trace);
 
-export const firstExample = ({ examples }) => (examples.length ? example(examples[0], 0) : BLANK);
+export const firstExample = ({ examples }) => (examples.length ? example(examples[0], 0) : blank());
 
 export const openCases = (card, limit) => get("uncertainty/cases", { model: card.name, limit });
 
@@ -27,13 +29,13 @@ export async function reopen(card, { case_id: id, request_id: requestId, positio
     throw error.status === 403 ? new Error("Opening a real case shows its data, which takes an admin key.") : error;
   });
   if (!request) throw new Error(`The events of case ${id} are no longer kept.`);
-  return { title: `Case ${id}`, trace: await traceIn(card, position === null ? request : request.traces[position]) };
+  return unedited(`Case ${id}`, await traceIn(card, position === null ? request : request.traces[position]));
 }
 
 export function sourcePicker(session, open) {
   const { card } = session;
   const problem = h("div");
-  const picker = h("select", { "aria-label": "Case", onchange: () => choose(choices[picker.value]) });
+  const picker = h("select", { "aria-label": "Case", onchange: () => choose(choices[picker.value], picker.value) });
   const choices = [];
   const current = h("option", { value: "", hidden: true }, session.title);
 
@@ -41,9 +43,12 @@ export function sourcePicker(session, open) {
     const pairs = entries.map(([text, load]) => [choices.push(load) - 1, text]);
     if (pairs.length) picker.append(h("optgroup", { label }, options(pairs)));
   }
-  async function choose(load) {
+  /** Arrow keys pass over several choices, and only the last may win. */
+  async function choose(load, value = "") {
+    picker.value = value;
     try {
       const chosen = await load();
+      if (picker.value !== value) return;
       put(problem);
       put(current, chosen.title);
       open(chosen);
@@ -52,7 +57,6 @@ export function sourcePicker(session, open) {
       picker.value = "";
     }
   }
-  const show = (chosen) => choose(() => chosen).then(() => (picker.value = ""));
 
   picker.append(current);
   group("Examples", card.examples.map((trace, at) => [`Example ${at + 1}: up to ${clipped(trace.events.at(-1)?.activity ?? "", 40)}`, () => example(trace, at)]));
@@ -61,35 +65,11 @@ export function sourcePicker(session, open) {
     (rows) => group("Open cases", rows.map((row) => [`${row.case_id} (${percent(row.probability)} risk)`, () => reopen(card, row)])),
     (error) => put(problem, failure(error)),
   );
-  const dialog = pasteDialog(card, show);
+  const json = jsonDialog(card, (trace) => choose(() => unedited("Pasted trace", trace)));
   return h("div.source", {},
     picker,
-    h("div.row", {}, button("Paste JSON", () => dialog.showModal()), button("New trace", () => show(BLANK))),
+    h("div.row", {}, button("Paste or edit JSON", () => json.open(session.trace)), button("New trace", () => choose(blank))),
     problem,
-    dialog,
+    json.dialog,
   );
-}
-
-function pasteDialog(card, show) {
-  const text = h("textarea", { rows: 12, required: true, spellcheck: "false", placeholder: '{"events": ["…", "…"]}' });
-  const problem = h("div");
-  async function onsubmit(event) {
-    event.preventDefault();
-    try {
-      const pasted = JSON.parse(text.value);
-      show({ title: "Pasted trace", trace: await ask("trace", card, Array.isArray(pasted) ? { events: pasted } : pasted) });
-      put(problem);
-      dialog.close();
-    } catch (error) {
-      put(problem, failure(error));
-    }
-  }
-  const dialog = h("dialog", { "aria-label": "Paste JSON" },
-    h("form.stack", { onsubmit },
-      field("A trace, as it would be sent to /predict", text),
-      problem,
-      h("div.row", {}, h("button.primary", {}, "Load"), button("Cancel", () => dialog.close())),
-    ),
-  );
-  return dialog;
 }

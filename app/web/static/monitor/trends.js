@@ -8,11 +8,12 @@ import { empty, section } from "../panel.js";
 import { tile, tiles } from "../widgets.js";
 
 const HEIGHT = 130;
+const FEWEST_STEPS = 6;
 
-export function trends(given, { from, to, step }, promise) {
+export function trends({ rows: given, step }, promise) {
   if (!given.length) return section({ title: "Over time" }, empty("The model gave no answers in this period."));
   const rows = given.map((row) => ({ ...row, x: Date.parse(row.time) }));
-  const x = times(Math.min(from, rows[0].x) - step / 2, Math.max(to, rows.at(-1).x + step / 2));
+  const x = times(Math.min(rows[0].x, Date.now() - FEWEST_STEPS * step) - step / 2, Math.max(Date.now(), rows.at(-1).x + step / 2));
   const total = (of) => rows.reduce((sum, row) => sum + of(row), 0);
   const answers = total((row) => row.n);
   const share = (key) => percent(total((row) => row.n * row[key]) / answers);
@@ -23,7 +24,7 @@ export function trends(given, { from, to, step }, promise) {
     tiles(
       tile("Answers", number(answers), "In this period"),
       tile("Abstentions", share("share_abstain"), "Left to a person to decide"),
-      tile("High uncertainty", share("share_high"), "A quarter in training"),
+      tile("High uncertainty", share("share_high"), "25% is usual"),
       tile("Outcome known", percent(total((row) => row.n_labelled) / answers), "Posted to /outcomes"),
     ),
     h("div.columns", {},

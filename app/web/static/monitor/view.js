@@ -9,34 +9,39 @@ import { trends } from "./trends.js";
 const HOUR = 3600e3;
 const DAY = 24 * HOUR;
 const PERIODS = [
-  { name: "Last 24 hours", length: DAY, step: HOUR },
-  { name: "Last 7 days", length: 7 * DAY, step: 6 * HOUR },
-  { name: "Last 30 days", length: 30 * DAY, step: DAY },
-  { name: "Last 180 days", length: 180 * DAY, step: 7 * DAY },
+  [DAY, "Last 24 hours"],
+  [7 * DAY, "Last 7 days"],
+  [30 * DAY, "Last 30 days"],
+  [180 * DAY, "Last 180 days"],
 ];
-const USUAL_PERIOD = 2;
+const STEPS = [2 * HOUR, 6 * HOUR, DAY, 7 * DAY];
+const MOST_BUCKETS = 31;
+
+/** The rows since `since`. Where answers began later than that, they are fetched again in finer steps. */
+async function rowsSince(card, since) {
+  const stepFrom = (time) => STEPS.find((step) => Date.now() - time <= MOST_BUCKETS * step) ?? STEPS.at(-1);
+  const step = stepFrom(since);
+  const rows = await get("uncertainty", { model: card.name, from: Math.floor(since / step) * step, step: step / 1000 });
+  const began = rows.length ? Date.parse(rows[0].time) : since;
+  return stepFrom(began) < step ? rowsSince(card, began) : { rows, step };
+}
 
 export function monitorView(session) {
   const { card } = session;
   const overTime = slot(h("div.stack"));
   const attention = panel({ title: "Open cases that need attention", note: "The latest answer for each, most worrying first." });
+  const period = select(PERIODS, 30 * DAY, refresh);
 
-  function choosePeriod(at) {
-    const { length, step } = PERIODS[at];
-    overTime.load(async () => {
-      const to = Date.now();
-      const from = Math.floor((to - length) / step) * step;
-      const rows = await get("uncertainty", { model: card.name, from, step: step / 1000 });
-      return trends(rows, { from, to, step }, card.quality.promise);
-    });
+  function refresh() {
+    overTime.load(async () => trends(await rowsSince(card, Date.now() - period.value), card.quality.promise));
+    attention.load(async () => casesTable(session, await openCases(card, 12)));
   }
 
-  choosePeriod(USUAL_PERIOD);
-  attention.load(async () => casesTable(session, await openCases(card, 12)));
+  refresh();
   return h("div.stack", {},
     h("div.heading", {},
       h("div", {}, h("h1", {}, "Monitor"), h("p.quiet", {}, "From stored predictions. What is tried on this page is not among them.")),
-      field("Period", select(PERIODS.map(({ name }, at) => [at, name]), USUAL_PERIOD, choosePeriod)),
+      h("div.row", {}, field("Period", period), button("Refresh", refresh)),
     ),
     overTime.element,
     attention.element,

@@ -55,7 +55,7 @@ const strip = (label, chart) => [h("p.quiet.strip", {}, label), plot({ label, ..
 function setsChart(points, x, edges) {
   const rows = { undesired: [0.55, 1], desired: [0, 0.45] };
   const marks = Object.entries(rows).map(([ending, row]) =>
-    blocks(points, (point) => (point.prediction_set.includes(ending) ? row : [0, 0]), "solid", edges),
+    blocks(points.map((point) => ({ ...point, kind: "neutral" })), (point) => (point.prediction_set.includes(ending) ? row : [0, 0]), "solid", edges),
   );
   const y = { ...shares(), ticks: [[0.22, "good"], [0.78, "bad"]] };
   return strip("Endings in the conformal set", { x, y, marks });

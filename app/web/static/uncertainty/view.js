@@ -19,7 +19,7 @@ function beforeStep(trace, at) {
 
 export function uncertaintyView({ card, trace, title }) {
   const chosen = { target: "outcome", feature: null, step: trace.events.length - 1 };
-  const ice = panel({ title: "This case (ICE)", note: "Its prediction, if the feature had another value." });
+  const ice = panel({ title: "This case (ICE)", note: "Its prediction, if the feature had another value now." });
   const pdp = panel({ title: "All cases (PDP)", note: "The same, averaged over a sample of training cases." });
   const local = panel({ title: "What sets this step’s interval", note: "SHAP values for the width of its processing-time interval." });
   const featurePicker = h("div");
@@ -33,7 +33,9 @@ export function uncertaintyView({ card, trace, title }) {
   }
   function chooseTarget(target) {
     const features = card.curves[target] ?? [];
-    Object.assign(chosen, { target, feature: features.includes(chosen.feature) ? chosen.feature : features[0] });
+    // A number makes the most telling curve, so the strongest one is shown first.
+    const first = features.find((feature) => card.attributes.numbers.includes(feature)) ?? features[0];
+    Object.assign(chosen, { target, feature: features.includes(chosen.feature) ? chosen.feature : first });
     put(featurePicker, field("Feature", select(pairs(features), chosen.feature, (feature) => {
       chosen.feature = feature;
       drawCurves();
@@ -74,8 +76,9 @@ function attributionPanels(card, local) {
   dependence.load(async () => {
     const { features } = await attribution();
     const choose = (at) => dependence.load(() => dependenceCharts(features[at]));
-    put(controls, field("Depends on", select(features.map(({ feature }, at) => [at, feature]), 0, choose)));
-    return dependenceCharts(features[0]);
+    const first = Math.max(features.findIndex(({ dependence: [point] }) => typeof point?.value === "number"), 0);
+    put(controls, field("Depends on", select(features.map(({ feature }, at) => [at, feature]), first, choose)));
+    return dependenceCharts(features[first]);
   });
   return [h("div.columns", {}, local.element, importance.element), dependence.element];
 }
