@@ -1,7 +1,7 @@
 """A bundle's folder: a manifest, and the files whose hashes it lists.
 
-Each file's name holds its hash and the manifest is replaced last, in one step. A crash while writing therefore
-leaves the previous bundle whole.
+Each file's name holds its hash and the manifest is replaced last, in one step. A crash while writing
+therefore leaves the previous bundle whole.
 """
 
 import hashlib
@@ -73,8 +73,8 @@ def read_manifest(folder: Path) -> Manifest:
         content = orjson.loads(_read(folder / MANIFEST))
         if isinstance(content, dict) and content.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise DamagedBundle(
-                f"The bundle {folder} has format {content['format_version']}, and this release of counterflow "
-                f"reads format {FORMAT_VERSION}"
+                f"The bundle {folder} has format {content['format_version']}, and this release of "
+                f"counterflow reads format {FORMAT_VERSION}"
             )
         manifest = Manifest.model_validate(content)
     except (orjson.JSONDecodeError, ValidationError) as error:

@@ -60,6 +60,7 @@ def _invitation(settings: "Settings") -> str:
     key = ' -H "X-API-Key: $KEY"' if settings.keys() else ""
     body = shlex.quote(json.dumps({"events": AT_RISK}))
     return (
-        f"\nThe page is at {address}/ and the API's documentation at {address}/docs. Ask what would save a case:\n\n"
+        f"\nThe page is at {address}/ and the API's documentation at {address}/docs.\n"
+        "Ask what would save a case:\n\n"
         f"  curl {address}/explain{key} -H 'Content-Type: application/json' -d {body}\n"
     )

@@ -5,10 +5,10 @@ import sys
 import typer
 
 from app.cli.audit import audit
-from app.cli.inspect import inspect
-from app.cli.score import score
 from app.cli.demo import demo
 from app.cli.evaluate import evaluate
+from app.cli.inspect import inspect
+from app.cli.score import score
 from app.cli.serve import serve
 from app.cli.train import train
 from app.errors import CounterflowError

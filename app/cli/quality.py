@@ -14,6 +14,7 @@ from app.web.report import render_report
 
 Figures = Mapping[str, Any]
 Row = tuple[str, ...]
+UNITS = {"d": 86_400, "h": 3600, "min": 60, "s": 1}
 
 
 def write_report(path: Path, bundle: Bundle, quality: Figures) -> None:
@@ -75,8 +76,8 @@ def _counterfactuals(figures: Figures) -> Iterator[str]:
     yield f"Rules: {rules or 'none'}."
     vae = figures["vae"]
     yield (
-        f"The VAE reconstructs {_share(vae['exact_reconstruction'])} of held-out variants exactly, and is off by "
-        f"{vae['mean_edit_distance']:.2f} of {vae['mean_length']:.1f} events on average."
+        f"The VAE reconstructs {_share(vae['exact_reconstruction'])} of held-out variants exactly, and is "
+        f"off by {vae['mean_edit_distance']:.2f} of {vae['mean_length']:.1f} events on average."
     )
     yield from (f"Note: {note}" for note in figures["notes"])
     if measured := figures.get("measured"):
@@ -104,12 +105,8 @@ def _share(value: float | None) -> str:
     return "-" if value is None else f"{value:.0%}"
 
 
-def _span(seconds: float | None) -> str:
-    if seconds is None:
+def _span(value: float | None) -> str:
+    if value is None:
         return "-"
-    unit, size = next(
-        each
-        for each in (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
-        if seconds >= each[1] or each[1] == 1
-    )
-    return f"{seconds / size:.1f} {unit}"
+    unit = next((unit for unit, seconds in UNITS.items() if value >= seconds), "s")
+    return f"{value / UNITS[unit]:.1f} {unit}"

@@ -62,7 +62,7 @@ class Encoding(BaseModel):
 
     def compress(self, seconds: Floats) -> Floats:
         """Remaining times have a long tail, so the network works on a logarithmic scale."""
-        return np.log1p(seconds * TIME_UNITS / self.horizon)
+        return np.asarray(np.log1p(seconds * TIME_UNITS / self.horizon))
 
     def expand(self, compressed: Floats) -> Floats:
         return np.expm1(compressed) * self.horizon / TIME_UNITS

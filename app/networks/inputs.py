@@ -89,8 +89,8 @@ def read_moments(
     situation = Situation(
         elapsed=now,
         overdue=now > (encoding.deadline or np.inf),
-        has_resources=token_counts[:, :first_category].any(axis=1),
-        has_attributes=token_counts[:, first_category:].any(axis=1) | (numbers[last] >= 0).any(axis=1),
+        has_resources=token_counts[:, :first_category].sum(axis=1) > 0,
+        has_attributes=(token_counts[:, first_category:].sum(axis=1) > 0) | (numbers[last] >= 0).any(axis=1),
     )
     return inputs, situation
 

@@ -94,12 +94,12 @@ class Committee(nn.Module):
         return torch.relu(self.state(torch.stack(states)) + from_summary)
 
     def _head(self, features: Tensor, masks: Tensor) -> Tensor:
-        first, second = masks.transpose(0, 1).split(HIDDEN, dim=-1)
+        first, second = torch.split(masks.transpose(0, 1), list(HIDDEN), dim=-1)
         dropped = features[:, None] * first
         samples, moments = dropped.shape[1:3]
         hidden = torch.relu(self.hidden(dropped.flatten(1, 2))).reshape(MEMBERS, samples, moments, HIDDEN[1])
         outputs: Tensor = self.output((hidden * second).flatten(1, 2))
-        logit, below, median, above = outputs.reshape(MEMBERS, samples, moments, OUTPUTS).split(1, dim=-1)
+        logit, below, median, above = torch.split(outputs.reshape(MEMBERS, samples, moments, OUTPUTS), 1, -1)
         softplus = nn.functional.softplus
         return torch.cat([logit, median - softplus(below), median, median + softplus(above)], dim=-1)
 

@@ -26,7 +26,7 @@ class Steps(NamedTuple):
     numbers: Floats
 
     def take(self, rows: Ints) -> "Steps":
-        return Steps(*(column.take(rows, axis=0) for column in self))  # type: ignore[arg-type]
+        return Steps._make(column.take(rows, axis=0) for column in self)
 
 
 class Table(NamedTuple):

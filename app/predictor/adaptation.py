@@ -51,7 +51,7 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
 
 
 def _now(histories: Sequence[History]) -> float:
-    """The process's own clock, so that a replay adapts as live traffic would. One wrong date cannot move it."""
+    """The process's own clock, so that a replay adapts like live traffic. One wrong date cannot move it."""
     endings = sorted(history.finished_at for history in histories if history.finished_at is not None)
     return median_low(endings[-LATEST_ENDINGS:]) if endings else -math.inf
 

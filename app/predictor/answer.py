@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from app.uncertainty.profiles import Profile as Profile
+from app.uncertainty.profiles import Profile
 
 Label = Literal["undesired", "desired"]
 Decision = Literal["at_risk", "on_track", "abstain"]

@@ -8,11 +8,12 @@ import numpy as np
 
 from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
-from app.predictor.answer import Answer, Decision, Evidence, Label, Notice, Reason, RemainingTime
+from app.predictor.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise
 from app.predictor.forecast import LOGIT, MEDIAN, Forecast, central
 from app.predictor.verdict import DECIMALS, Verdict
 from app.uncertainty.conformal import stretched
+from app.uncertainty.profiles import Profile
 
 BOTH: tuple[Label, ...] = ("undesired", "desired")
 ENDED = RemainingTime(0.0, (0.0, 0.0), (0.0, 0.0), "low")
@@ -29,46 +30,50 @@ def answers_from(
     calibration: Calibration,
     coverage: float,
 ) -> Iterator[Answer]:
+    spreads, profiles = _spreads(forecast, verdict, calibration, coverage)
+    flags, logits = np.array(verdict[1:]).T.tolist(), forecast.point(LOGIT).tolist()
+    views, bands = forecast.view.tolist(), forecast.band.tolist()
+    times = (
+        _remaining(forecast, encoding, calibration, coverage) if encoding.timed else repeat((None, NO_TIMES))
+    )
+    for index, (trace, (remaining, raw)) in enumerate(zip(traces, times, strict=False)):
+        probability, low, high, mean, std = spreads[index]
+        undesired, ambiguous, observed = flags[index]
+        unreadable = None if observed else _unreadable(trace, encoding, notices[index])
+        doubt: Reason | None = unreadable or ("ambiguous" if ambiguous else None)
+        predicted: Label = "undesired" if undesired else "desired"
+        if remaining and trace.finished:
+            remaining, raw = ENDED, NO_TIMES
+        group = f"{views[index]}/{bands[index]}"
+        yield Answer(
+            probability=probability,
+            probability_low=low,
+            probability_high=high,
+            sample_mean=mean,
+            sample_std=std,
+            predicted=predicted,
+            prediction_set=BOTH if doubt else (predicted,),
+            decision="abstain" if doubt else "at_risk" if undesired else "on_track",
+            reason="outcome_observed" if observed else doubt,
+            profile="high" if unreadable else profiles[index],
+            remaining=remaining,
+            events_used=len(trace.events),
+            warnings=notices[index],
+            evidence=None if unreadable else Evidence(group, logits[index], *_clock(trace), *raw),
+        )
+
+
+def _spreads(
+    forecast: Forecast, verdict: Verdict, calibration: Calibration, coverage: float
+) -> tuple[list[list[float]], list[Profile]]:
+    """Each moment's probability with its credible bounds and its samples' mean and deviation; its profile."""
     samples = calibration.probability(forecast.samples(LOGIT).T, forecast.view).T.copy()
     samples[verdict.observed] = 1
     low, high = central(samples, coverage)
     low, high = np.minimum(low, verdict.probability), np.maximum(high, verdict.probability)
     spreads = np.array([verdict.probability, low, high, samples.mean(axis=1), samples.std(axis=1)])
     usual_low, usual_high = central(samples, DEFAULT_COVERAGE)
-    profiles = calibration.outcome_profiles.of(usual_high - usual_low)
-    times = (
-        _remaining(forecast, encoding, calibration, coverage) if encoding.timed else repeat((None, NO_TIMES))
-    )
-    flags = np.array(verdict[1:]).T.tolist()
-    groups = [
-        f"{view}/{band}" for view, band in zip(forecast.view.tolist(), forecast.band.tolist(), strict=True)
-    ]
-
-    for trace, spread, (undesired, ambiguous, observed), profile, (remaining, raw), warnings, group, logit in zip(
-        traces, spreads.round(DECIMALS).T.tolist(), flags, profiles, times, notices, groups,
-        forecast.point(LOGIT).tolist(), strict=False,
-    ):  # fmt: skip
-        unreadable = None if observed else _unreadable(trace, encoding, warnings)
-        predicted: Label = "undesired" if undesired else "desired"
-        reason: Reason | None = (
-            "outcome_observed" if observed else unreadable or ("ambiguous" if ambiguous else None)
-        )
-        abstains = ambiguous or unreadable is not None
-        decision: Decision = "abstain" if abstains else "at_risk" if undesired else "on_track"
-        yield Answer(
-            *spread,
-            predicted=predicted,
-            prediction_set=BOTH if abstains else (predicted,),
-            decision=decision,
-            reason=reason,
-            profile="high" if unreadable else profile,
-            remaining=ENDED if remaining and trace.finished else remaining,
-            events_used=len(trace.events),
-            warnings=warnings,
-            evidence=None
-            if unreadable
-            else Evidence(group, logit, *_clock(trace), *(NO_TIMES if trace.finished else raw)),
-        )
+    return spreads.round(DECIMALS).T.tolist(), calibration.outcome_profiles.of(usual_high - usual_low)
 
 
 def _unreadable(trace: Trace, encoding: Encoding, warnings: Sequence[Notice]) -> Reason | None:

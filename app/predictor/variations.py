@@ -1,7 +1,7 @@
 """Many edited versions of one trace, scored without building them as objects.
 
-A candidate is a row of integers padded with -1. With n events in the trace, i < n is its event i, and n + a is
-a new step of the activity with id a.
+A candidate is a row of integers padded with -1. With n events in the trace, i < n is its event i, and n + a
+is a new step of the activity with id a.
 """
 
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Variations:
             added = added._replace(gap=added.gap * np.nan)
         if not self._has_resources:
             added = added._replace(resource=np.zeros_like(added.resource))
-        self._pool = Steps(*map(np.concatenate, zip(table.steps, added, strict=True)))
+        self._pool = Steps._make(map(np.concatenate, zip(table.steps, added, strict=True)))
 
     def risk(self, candidates: Ints, coverage: float = DEFAULT_COVERAGE) -> Risk:
         forecast = self._predictor.forecaster(*self._at_their_ends(candidates), dropout=False)

@@ -30,8 +30,8 @@ class Batch(NamedTuple):
     remaining: Floats
 
     def only(self, chosen: Ints | Bools) -> "Batch":
-        moments = Moments(*(column[chosen] for column in self.moments))  # type: ignore[arg-type]
-        return Batch(self.steps, self.started_at, moments, *(column[chosen] for column in self[3:]))  # type: ignore
+        moments = Moments._make(column[chosen] for column in self.moments)
+        return Batch._make([self.steps, self.started_at, moments, *(column[chosen] for column in self[3:])])
 
     def showing(self, times: Bools, resources: Bools, attributes: Bools, starts: Bools) -> "Batch":
         """The batch as a sparse request would send it. Each flag has one row to a trace."""
@@ -77,7 +77,7 @@ class Examples:
         at_end = length == lengths[trace]
         weight = np.where(at_end & finished[trace], LAST_EVENT_WEIGHT, 1.0)
 
-        # Drawn blind to the real gap and kept if the case was still silent, or its length would give the gap away.
+        # Drawn blind to the real gap and kept if the case was still silent, or it would give the gap away.
         silence = random.choice(self._gaps, len(trace)) * random.random(len(trace))
         silent = ~at_end & (silence > 0) & (silence < steps.gap[trace, np.minimum(length + 1, position[-1])])
         ended = np.flatnonzero(finished & (self._open_length[cases] > 0))

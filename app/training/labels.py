@@ -81,8 +81,8 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
     undesired = sum(case.undesired for case in cases)
     outcome = task.outcome.model_dump_json(exclude_defaults=True)
     raise CannotTrain(
-        f"Training needs at least {FEWEST_OF_A_CLASS} finished cases of each class, but the outcome {outcome} "
-        f"makes {undesired} undesired and {len(cases) - undesired} desired.{labelled.left_out}"
+        f"Training needs at least {FEWEST_OF_A_CLASS} finished cases of each class, but the outcome "
+        f"{outcome} makes {undesired} undesired and {len(cases) - undesired} desired.{labelled.left_out}"
     )
 
 
@@ -100,9 +100,8 @@ def _without_late_starters(
         )
         return Labelled(cases, dropped, [note])
     if len(early) < len(cases):
-        dropped[f"started in the log's last {window}, where only short cases finish"] = len(cases) - len(
-            early
-        )
+        reason = f"started in the log's last {window}, where only short cases finish"
+        dropped[reason] = len(cases) - len(early)
     return Labelled(early, dropped, [])
 
 

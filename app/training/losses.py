@@ -36,9 +36,9 @@ def remaining_time_loss(outputs: Tensor, targets: Targets, counted: Tensor) -> T
 
 def sparsity_penalty(committee: Committee, cases: int) -> Tensor:
     """A group lasso on each input: with few cases, a member must do without most of them."""
-    summary = committee.summary.weight.view(MEMBERS, -1, committee.summary.in_features).norm(dim=1).sum()
+    summary: Tensor = committee.summary.weight.view(MEMBERS, -1, committee.summary.in_features).norm(dim=1)
     embeddings = (
         table.view(len(table), MEMBERS, -1).norm(dim=2).sum()
         for table in (committee.activity, committee.resource)
     )
-    return SPARSITY / cases * (summary + sum(embeddings))
+    return SPARSITY / cases * (summary.sum() + torch.stack(list(embeddings)).sum())

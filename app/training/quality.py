@@ -36,7 +36,7 @@ class Claims(NamedTuple):
         return cls(probability, undesired > 0, desired > 0, *times)
 
     def only(self, rows: Bools) -> "Claims":
-        return Claims(*(column[rows] for column in self))  # type: ignore[arg-type]
+        return Claims._make(column[rows] for column in self)
 
 
 def assess(predictor: Predictor, baseline: Baseline, cases: Sequence[Case]) -> Figures:

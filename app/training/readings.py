@@ -1,0 +1,85 @@
+"""The committee's outputs on calibration cases. Each case is read by the member that never saw it."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from app.arrays import Bools, Floats, Ints
+from app.predictor.forecast import LOGIT, Forecaster
+from app.predictor.views import BANDS, bands_of
+from app.training.examples import LAST_EVENT_WEIGHT, Batch, Examples
+from app.uncertainty.conformal import stretch_scores
+
+MOST_CASES = 5000
+FEWEST_OF_A_CLASS = 1000
+"""A rare class is sampled more densely, or a large log would leave too few of it."""
+
+
+class Readings(NamedTuple):
+    """One row to a moment."""
+
+    case: Ints
+    view: Ints
+    band: Ints
+    logit: Floats
+    time_score: Floats
+
+
+class Sample(NamedTuple):
+    batches: list[Batch]
+    weight: Floats
+    """How many cases of the log each sampled case stands for."""
+    typical: Bools
+    """The cases that were drawn blind to their outcome."""
+
+
+def draw_sample(examples: Examples, random: np.random.Generator) -> Sample:
+    undesired = examples.undesired
+    even = MOST_CASES / len(undesired)
+    chance = (FEWEST_OF_A_CLASS / np.bincount(undesired)[undesired.astype(int)]).clip(even).clip(max=1)
+    draw = random.random(len(undesired))
+    chosen = np.flatnonzero(draw < chance)
+    table = examples.table._replace(length=examples.table.length[chosen])
+    batches = (_one_moment_a_band(examples.batch(chosen[rows], random), random) for rows in table.batches())
+    return Sample([batch for batch in batches if len(batch.case)], 1 / chance, draw < even)
+
+
+def read_unseen(forecaster: Forecaster, examples: Examples, batches: list[Batch], folds: Ints) -> Readings:
+    parts = [_read(forecaster, sparse, folds) for batch in batches for sparse in _mixes(examples, batch)]
+    return Readings._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def one_of_each(keys: Ints, random: np.random.Generator) -> Ints:
+    """A random index for each distinct key, in the keys' order."""
+    shuffled = random.permutation(len(keys))
+    return shuffled[np.unique(keys[shuffled], return_index=True)[1]]
+
+
+def _one_moment_a_band(batch: Batch, random: np.random.Generator) -> Batch:
+    batch = batch.only(batch.weight > LAST_EVENT_WEIGHT)
+    moments = batch.moments
+    stage = (moments.silence > 0) + 2 * moments.finished + 4 * batch.before_outcome
+    return batch.only(one_of_each((moments.trace * BANDS + bands_of(moments)) * 8 + stage, random))
+
+
+def _mixes(examples: Examples, batch: Batch) -> Iterator[Batch]:
+    """The batch with each mix of times, resources and attributes that a request may leave out."""
+    encoding, count = examples.encoding, len(batch.started_at)
+    known = (encoding.timed, encoding.resources, examples.attribute_count)
+    for mix in product(*((True, False) if has else (True,) for has in known)):
+        times, resources, attributes = np.repeat(np.array(mix)[:, None], count, axis=1)
+        sparse = batch.showing(
+            times, resources, attributes[:, None].repeat(examples.attribute_count, 1), times
+        )
+        if len(sparse.case):
+            yield sparse
+
+
+def _read(forecaster: Forecaster, batch: Batch, folds: Ints) -> Readings:
+    forecast = forecaster(batch.steps, batch.started_at, batch.moments, dropout=True)
+    own_member = forecast.outputs[folds[batch.case], :, np.arange(len(batch.case))]
+    unseen = forecast._replace(outputs=own_member.swapaxes(0, 1)[None])
+    time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
+    return Readings(batch.case, forecast.view, forecast.band, unseen.point(LOGIT), time_score)
