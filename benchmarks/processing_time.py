@@ -40,7 +40,8 @@ def milliseconds(call, subjects):
 def interval_row(task, method, band, truth, speed=""):
     found = measures(band, truth)
     minutes = (found[name] / 60 for name in ("interval_score_seconds", "width_seconds", "mae_seconds"))
-    return f"| {task} | {method} | {found['coverage']:.3f} | {' | '.join(f'{m:.1f}' for m in minutes)} | {speed} |"
+    cells = task, method, f"{found['coverage']:.3f}", *(f"{each:.1f}" for each in minutes), speed
+    return f"| {' | '.join(cells)} |"
 
 
 def activities_alone(steps):
@@ -60,8 +61,8 @@ def worst_shap_error(model, facts):
 def measure(name):
     task, cases = labelled_task(name)
     train, test = split_by_time(cases)
-    model = ProcessingTime.from_files(fit_processing_time(task, train, [])[0])
-    seen, unseen = Steps.of(model.reader, train), Steps.of(model.reader, test)
+    model = ProcessingTime.from_files(fit_processing_time(task, [case.trace for case in train]))
+    seen, unseen = (Steps.of(model.reader, [case.trace for case in part]) for part in (train, test))
     rows, unseen_rows = encode(model.columns, seen.facts), encode(model.columns, unseen.facts)
     requests = [(case.trace.prefix(at), e) for case in test for at, e in enumerate(case.trace.events)][:200]
 

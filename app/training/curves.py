@@ -30,7 +30,8 @@ def fit_curves(
     sample = [cases[at] for at in random.permutation(len(cases))[:SAMPLED_CASES]]
     curves = list(_case_curves(predictor, list(_running(task, sample, random))))
     if processing_time:
-        curves.extend(_step_curves(processing_time, Steps.of(processing_time.reader, sample)))
+        steps = Steps.of(processing_time.reader, [case.trace for case in sample])
+        curves.extend(_step_curves(processing_time, steps))
     curves.sort(key=lambda curve: -np.ptp([point.prediction for point in curve.points]))
     return {CURVES: CURVES_JSON.dump_json(curves)}
 

@@ -28,7 +28,7 @@ from app.training.labels import Labelled, label_log, require_both_outcomes
 from app.training.leakage import refuse_leaks
 from app.training.predictor import fit_predictor
 from app.training.prefixes import open_prefixes, thinned
-from app.training.processing_time.fitting import fit_processing_time
+from app.training.processing_time.fitting import fit_processing_time, try_processing_time
 from app.training.progress import Progress, silent
 from app.training.quality import MOST_CASES, assess
 from app.training.showcase import showcase
@@ -79,6 +79,7 @@ def _trial(
     """Learn from the earlier cases and measure on the later ones."""
     predictor = Predictor.from_files(fit_predictor(task, earlier, seed=seed), task)
     baseline = Baseline.fit(open_prefixes(task.outcome, thinned(earlier, MOST_CASES)))
-    forest, forest_quality = fit_processing_time(task, earlier, later)
+    forest = fit_processing_time(task, (case.trace for case in (*earlier, *later)))
     files = {**forest, BASELINE: baseline.model_dump_json().encode()}
-    return files, {**assess(predictor, baseline, later), "processing_time": forest_quality or None}
+    steps = try_processing_time(task, earlier, later)
+    return files, {**assess(predictor, baseline, later), "processing_time": steps}

@@ -9,7 +9,7 @@ from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
 from app.predictor.processing_time.model import ProcessingTime, required
-from app.training.processing_time.fitting import fit_processing_time
+from app.training.processing_time.fitting import fit_processing_time, try_processing_time
 
 TASK = Task.model_validate(
     {
@@ -34,18 +34,17 @@ def cases(count, seed=0):
     return [Case(Trace((step,), f"case-{at}"), False, step.timestamp) for at, step in enumerate(steps)]
 
 
+def fit(cases):
+    return fit_processing_time(TASK, [case.trace for case in cases])
+
+
 def step(**attributes):
     return Event("Cut", start=36_000.0, resource="Ann", attributes={"x1": 2500, "x2": 250, **attributes})
 
 
 @pytest.fixture(scope="module")
-def fitted():
-    return fit_processing_time(TASK, cases(3000), cases(500, seed=1))
-
-
-@pytest.fixture(scope="module")
-def model(fitted):
-    return ProcessingTime.from_files(fitted[0])
+def model():
+    return ProcessingTime.from_files(fit(cases(3000)))
 
 
 def share_covered(model, coverage, **withheld):
@@ -70,8 +69,8 @@ def test_intervals_cover_steps_that_lack_facts(model, withheld):
     assert 0.87 <= share_covered(model, 0.9, **withheld) <= 0.95
 
 
-def test_it_beats_each_activitys_quantiles_when_attributes_matter(fitted):
-    quality = fitted[1]
+def test_it_beats_each_activitys_quantiles_when_attributes_matter():
+    quality = try_processing_time(TASK, cases(1000), cases(500, seed=1))
     assert quality["interval_score_seconds"] < 0.8 * quality["baseline"]["interval_score_seconds"]
 
 
@@ -147,15 +146,15 @@ def test_text_in_a_numeric_attribute_is_refused(model):
 
 def test_a_log_without_start_times_has_no_model():
     ends_only = [case._replace(trace=Trace((Event("Cut", case.ended_at),))) for case in cases(100)]
-    assert fit_processing_time(TASK, ends_only, ends_only) == ({}, {})
+    assert fit(ends_only) == {} and try_processing_time(TASK, ends_only, ends_only) is None
     with pytest.raises(Unsupported, match="start"):
         required(ProcessingTime.from_files({}))
 
 
 def test_training_is_seeded_and_keeps_no_real_step():
     few = cases(40)
-    files, _ = fit_processing_time(TASK, few, [])
-    assert files == fit_processing_time(TASK, few, [])[0]
+    files = fit(few)
+    assert files == fit(few)
     assert not any(b"case-" in content for content in files.values())
     real = {np.float32([c.trace.events[0].attributes[name] for name in ("x1", "x2")]).tobytes() for c in few}
     background = ProcessingTime.from_files(files).background[:, -2:]

@@ -1,6 +1,6 @@
 """Fit, conformalise and explain the processing-time forest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from app.arrays import Files
 from app.eventlog.case import Case
 from app.eventlog.task import Task
+from app.eventlog.trace import Trace
 from app.predictor.calibration import DEFAULT_COVERAGE
 from app.predictor.processing_time.columns import Column, encode
 from app.predictor.processing_time.facts import StepReader
@@ -38,21 +39,26 @@ BACKGROUND_STEPS = 64
 FEWEST_STEPS, FEWEST_TIMED_CASES = 30, 6
 
 
-def fit_processing_time(
-    task: Task, train: Sequence[Case], test: Sequence[Case]
-) -> tuple[Files, dict[str, Any]]:
-    """The files of a model of all the cases, and the quality on `test` of one that learned from `train`.
-
-    Cases come in time order. Both results are empty where too few steps have a start and an end.
-    """
-    reader = StepReader(task.features.known_at_start, task.log.timezone)
-    steps = Steps.of(reader, [*train, *test])
+def fit_processing_time(task: Task, traces: Iterable[Trace]) -> Files:
+    """Empty where too few steps have a start and an end. A step needs no outcome, so open cases count too."""
+    reader, steps = _read(task, traces)
     files = _fit(reader, steps)
     if model := ProcessingTime.from_files(files):
         description = replace(model.description, attribution=global_attribution(model, steps))
         files[DESCRIPTION] = DESCRIPTION_JSON.dump_json(description)
-    trial = ProcessingTime.from_files(_fit(reader, Steps.of(reader, train))) if model and test else None
-    return files, processing_time_quality(trial, test, baseline_cases=train) if trial else {}
+    return files
+
+
+def try_processing_time(task: Task, earlier: Sequence[Case], later: Sequence[Case]) -> dict[str, Any] | None:
+    """The quality, on the later cases, of a forest that learned from the earlier ones."""
+    model = ProcessingTime.from_files(_fit(*_read(task, (case.trace for case in earlier))))
+    return (processing_time_quality(model, later, baseline_cases=earlier) if model else None) or None
+
+
+def _read(task: Task, traces: Iterable[Trace]) -> tuple[StepReader, Steps]:
+    reader = StepReader(task.features.known_at_start, task.log.timezone)
+    timed = (trace for trace in traces if any(event.start is not None for event in trace.events))
+    return reader, Steps.of(reader, sorted(timed, key=lambda trace: trace.events[0].timestamp or 0))
 
 
 def _fit(reader: StepReader, steps: Steps) -> dict[str, bytes]:

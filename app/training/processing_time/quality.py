@@ -19,12 +19,12 @@ def processing_time_quality(
     model: ProcessingTime, cases: Sequence[Case], baseline_cases: Sequence[Case] = ()
 ) -> dict[str, Any]:
     """On the cases' steps, beside each activity's own quantiles in `baseline_cases` if any are given."""
-    steps = Steps.of(model.reader, cases)
+    steps = Steps.of(model.reader, [case.trace for case in cases])
     if not steps.facts:
         return {}
     quality = {"steps": len(steps.facts), **measures(conformal_band(model, steps), steps.seconds)}
     if baseline_cases:
-        baseline = activity_band(Steps.of(model.reader, baseline_cases), steps)
+        baseline = activity_band(Steps.of(model.reader, [case.trace for case in baseline_cases]), steps)
         return {**quality, "baseline": measures(baseline, steps.seconds)}
     return quality
 

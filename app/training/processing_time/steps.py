@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Floats, Ints
-from app.eventlog.case import Case
-from app.eventlog.trace import as_text
+from app.eventlog.trace import Trace, as_text
 from app.predictor.processing_time.columns import Column
 from app.predictor.processing_time.facts import (
     ACTIVITY,
@@ -32,14 +31,14 @@ class Steps(NamedTuple):
     case: Ints
 
     @classmethod
-    def of(cls, reader: StepReader, cases: Sequence[Case]) -> "Steps":
+    def of(cls, reader: StepReader, traces: Sequence[Trace]) -> "Steps":
         """Of a large log, the steps of a seeded sample of its cases."""
         found: list[tuple[int, Facts, float]] = []
-        for at in np.random.default_rng(0).permutation(len(cases)).tolist():
+        for at in np.random.default_rng(0).permutation(len(traces)).tolist():
             if len(found) >= MOST_STEPS:
                 break
-            if any(event.start is not None for event in cases[at].trace.events):
-                found.extend((at, *step) for step in reader.timed_steps(cases[at].trace))
+            if any(event.start is not None for event in traces[at].events):
+                found.extend((at, *step) for step in reader.timed_steps(traces[at]))
         return cls(
             [facts for _, facts, _ in found],
             np.array([seconds for _, _, seconds in found]),
