@@ -1,0 +1,43 @@
+import pytest
+from playwright.sync_api import expect
+
+from app.service.cards import model_card, rule_cards
+from app.web.report import render_report
+from tests.web.browser import HOSTILE, settled
+
+
+@pytest.fixture
+def open_report(page, tmp_path):
+    def opened(card, rules):
+        path = tmp_path / "report.html"
+        path.write_text(render_report(card, rules), encoding="utf-8")
+        page.goto(path.as_uri())
+        return settled(page)
+
+    return opened
+
+
+def test_the_report_is_the_model_view_and_needs_no_other_file(page, visit, open_report, demo_bundle):
+    served = visit("model").locator("main").inner_text()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    report = open_report(model_card(demo_bundle), rule_cards(demo_bundle))
+    assert report.locator("main").inner_text() == served
+    assert demo_bundle.quality["outcome"]["verdict"] in served
+    assert [url for url in requests if not url.startswith("data:")] == [report.url]
+
+
+def test_names_cannot_break_out_of_the_report(open_report, demo_bundle):
+    name = f"</script></title>$style{HOSTILE}"
+    rule = {"rule": f"Init[{name}]", "sentence": name, "source": "user"}
+    report = open_report({**model_card(demo_bundle), "name": name, "activities": [name]}, [rule])
+    expect(report.locator("h1")).to_have_text(name)
+    expect(report.locator("img")).to_have_count(0)
+
+
+def test_a_deadline_reads_as_a_duration(open_report, demo_bundle):
+    card = model_card(demo_bundle)
+    card["task"]["outcome"] = {"longer_than": "P1Y35DT12H"}
+    expect(open_report(card, []).locator(".facts").first).to_contain_text(
+        "longer than 401\N{NO-BREAK SPACE}d"
+    )

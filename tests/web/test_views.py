@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.browser import VIEWS, go_to, settled
+from tests.web.conftest import ADMIN_KEY, SCORE_KEY
+
+API = re.compile(r":\d+/(predict|explain|conformance|uncertainty|processing-time|models/demo/)")
+
+
+def test_every_curve_is_drawn_with_its_bands_and_profiles(visit, server):
+    page = visit("uncertainty")
+    ice, pdp = (page.get_by_role("region", name=name) for name in ("(ICE)", "(PDP)"))
+    for target, features in server.client.get("/models/demo").json()["curves"].items():
+        page.get_by_label("Prediction").first.select_option(target)
+        for feature in features[:3]:
+            page.get_by_label("Feature").first.select_option(feature)
+            query = {"feature": feature, "target": target}
+            points = server.client.get("/models/demo/pdp", params=query).json()["points"]
+            expect(settled(page).get_by_role("alert")).to_have_count(0)
+            expect(pdp.locator(".chart .dot")).to_have_class([f"dot {point['profile']}" for point in points])
+            expect(pdp.locator(".chart .inner")).to_have_count(len(points))
+            expect(pdp.locator(".chart .outer")).to_have_count(0 if target == "outcome" else len(points))
+            expect(pdp.locator(".chart .solid")).to_have_count(3 * len(points))
+            expect(ice.locator(".remark")).to_have_text("now")
+
+
+def test_shap_is_shown_for_the_step_overall_and_by_profile(visit, server):
+    page = visit("uncertainty")
+    strongest = server.client.get("/models/demo/attribution").json()["features"][0]
+    expect(page.get_by_label("Contributions to the width")).to_contain_text("activity")
+    expect(page.get_by_label("Mean effect on the width").locator("li").first).to_contain_text(
+        strongest["feature"]
+    )
+    page.get_by_label("Depends on").select_option(label="Amount")
+    charts = page.get_by_role("region", name="Dependence by profile").locator(".chart")
+    for at, profile in enumerate(("low", "medium", "high")):
+        expect(charts.nth(at).locator(f".dot.{profile}").first).to_be_attached()
+
+
+def test_the_monitor_shows_stored_answers_and_opens_the_worst_case(visit, server):
+    page = visit("monitor")
+    answers = sum(row["n"] for row in server.client.get("/uncertainty?model=demo").json())
+    expect(page.locator(".figure").first).to_have_text(str(answers))
+    expect(page.get_by_role("region", name="Live coverage").locator(".chart .dot").first).to_be_visible()
+    worst = server.client.get("/uncertainty/cases?model=demo").json()[0]
+    page.locator("tbody button").first.click()
+    expect(page.locator(".steps li")).to_have_count(worst["events_used"])
+    expect(page.locator(".source option:checked")).to_have_text(f"Case {worst['case_id']}")
+
+
+def test_a_model_that_nobody_has_asked_has_an_empty_monitor(visit):
+    expect(visit("monitor", model="wide").locator(".empty")).to_contain_text(
+        ["no answers", "No case is open"]
+    )
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_shows_loading_then_an_error_and_recovers(page, visit, view):
+    held = []
+    page.route(API, lambda route: route.abort() if None in held else held.append(route))
+    expect(visit(view, wait=False).get_by_text("Loading…").first).to_be_visible()
+    held.append(None)
+    for route in held[:-1]:
+        route.abort()
+    page.locator("main:has(.failure):not([aria-busy], :has([aria-busy]))").wait_for()
+    expect(page.get_by_role("alert").first).to_contain_text("cannot be reached")
+    page.unroute(API)
+    retry = page.get_by_role("button", name="Try again")
+    while retry.count():
+        retry.first.click()
+        settled(page)
+    expect(page.locator(".chart .dot").first).to_be_visible()
+
+
+def test_it_asks_for_a_key_and_says_when_one_is_wrong(visit):
+    page = visit(key=None)
+    page.get_by_label("API key").fill("not-the-key")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.get_by_label("API key").fill(ADMIN_KEY)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Credibly")).to_be_visible()
+
+
+def test_a_real_cases_events_take_an_admin_key(visit):
+    page = visit("monitor", key=SCORE_KEY)
+    page.locator("tbody button").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("admin key")
+
+
+def test_the_policy_forbids_inline_script_and_markup_from_strings(page, visit, server):
+    policy = server.client.get("/").headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "unsafe" not in policy
+    refusal = visit("model").evaluate(
+        "() => { try { document.body.innerHTML = '<b>' } catch (error) { return error.name } }"
+    )
+    assert refusal == "TypeError"
+    assert "TrustedHTML" in page.faults.pop()
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_no_view_is_wider_than_the_window(page, visit, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    visit("model")
+    for view in VIEWS:
+        assert go_to(page, view).evaluate("document.documentElement.scrollWidth") == width
