@@ -3,19 +3,19 @@
 from datetime import tzinfo
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field, StrictInt, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, ValidationError
 
 from app.api.schemas.fields import Moment, Text, seconds
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event
 
 
-def _either(*names: str, default: Any = ...) -> Any:
+def _either(*names: str | AliasPath, default: Any = ...) -> Any:
     return Field(default, validation_alias=AliasChoices(*names))
 
 
 class Row(BaseModel):
-    """One element that the engine entered. Camunda 7 and Flowable share their names; Camunda 8's come second."""
+    """One element that the engine entered. The names of Camunda 7 and Flowable come before Camunda 8's."""
 
     kind: str = _either("activityType", "type")
     element: Text = _either("activityId", "elementId", "flowNodeId")
@@ -36,14 +36,12 @@ class Row(BaseModel):
         return is_work and self.state == "COMPLETED" and not (self.canceled or self.delete_reason)
 
 
-class Camunda8Totals(BaseModel):
-    total: StrictInt = _either("totalItems")
-    more: bool | None = _either("hasMoreTotalItems", default=None)
-
-
 class Camunda8(BaseModel):
+    """As the Orchestration Cluster API pages it, or else the older Operate API."""
+
     items: list[Row]
-    page: Camunda8Totals
+    total: StrictInt = _either(AliasPath("page", "totalItems"), "total")
+    more: bool | None = _either(AliasPath("page", "hasMoreTotalItems"), default=None)
 
 
 class Flowable(BaseModel):
@@ -75,8 +73,8 @@ def _rows(history: Any) -> list[Row]:
         if isinstance(history, list):
             return Camunda7(history=history).history
         if isinstance(history, dict) and "items" in history:
-            found = Camunda8.model_validate(history)
-            return _whole(found.items, found.page.total + bool(found.page.more), "page.limit")
+            found, page_size = Camunda8.model_validate(history), "page.limit" if "page" in history else "size"
+            return _whole(found.items, found.total + bool(found.more), page_size)
         if isinstance(history, dict) and "data" in history:
             page = Flowable.model_validate(history)
             return _whole(page.data, page.total, "size")
@@ -89,7 +87,7 @@ def _rows(history: Any) -> list[Row]:
             f"history{''.join(steps)}: {fault['msg'].removeprefix('Value error, ')}"
         ) from error
     raise InvalidTrace(
-        "history: it must be Camunda 7's list, Camunda 8's object with `items` or Flowable's object with `data`"
+        "history: it must be Camunda 7's list, or an object with Camunda 8's `items` or Flowable's `data`"
     )
 
 

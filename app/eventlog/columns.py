@@ -5,15 +5,14 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-import polars as pl
-
 from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
-from app.eventlog.timestamps import is_clock, is_dated
+from app.eventlog.timestamps import is_clock, is_counted, is_dated
 
 SAMPLE_ROWS = 2_000
+ID = re.compile(r"(id|key|number|nummer|no|nr)$")
 Headers = tuple[str, ...]
 
 
@@ -37,7 +36,7 @@ def find_columns(table: Table, source: LogSource) -> Columns:
         missing = [key for key, found in (("case", case), ("activity", activity)) if not found]
         raise InvalidLog(
             f"no column is known as the {' or the '.join(missing)}. Set "
-            f"{' and '.join(f'`{key}`' for key in missing)} in [log] to one of {_listed(table.frame.columns)}"
+            f"{' and '.join(f'`{key}`' for key in missing)} in [log] to one of {_listed(table.headers)}"
             + _likely(table, case, missing)
         )
     timestamp, start = _times(table, source, case, taken={*case, *activity})
@@ -66,14 +65,14 @@ def matching(table: Table, name: str) -> list[str]:
 def require(table: Table, name: str, key: str | None = None) -> list[str]:
     if found := matching(table, name):
         return found
-    columns = list(map(headers.plain, table.frame.columns))
+    columns = list(map(headers.plain, table.headers))
     close = get_close_matches(name, columns, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"it has {_listed(columns)}"
     raise InvalidLog(f"it has no column {name!r}{f' for `{key}`' if key else ''}; {hint}")
 
 
 def _likely(table: Table, case: Headers, missing: list[str]) -> str:
-    """A hint from the content: a case has many values, each on several rows, and an activity changes within it."""
+    """A hint: a case has many values, each on several rows, and an activity changes within it."""
     sample = {header: table.text(header, SAMPLE_ROWS) for header in table.frame.columns}
     filled = [
         h
@@ -81,7 +80,8 @@ def _likely(table: Table, case: Headers, missing: list[str]) -> str:
         if not (cells.has_nulls() or is_dated(cells) or cells.str.contains(":").all())
     ]
     repeating = [header for header in filled if 1 < sample[header].n_unique() <= len(sample[header]) * 0.7]
-    case = case or tuple(sorted(repeating, key=lambda header: -sample[header].n_unique())[:1])
+    by_promise = sorted(repeating, key=lambda h: (not ID.search(headers.fold(h)), -sample[h].n_unique()))
+    case = case or tuple(by_promise[:1])
     worded = (header for header in repeating if sample[header].str.contains(r"\pL").all())
     hints = {"case": case, "activity": tuple(h for h in worded if case and _varies(table, case, (h,)))[:1]}
     guesses = [f"the {key} may be {hints[key][0]!r}" for key in missing if hints[key]]
@@ -153,7 +153,8 @@ def _go_together(table: Table, date: str, clock: str) -> bool:
 
 def _could_be_timestamp(table: Table, header: str) -> bool:
     sample = table.text(header, SAMPLE_ROWS)
-    return is_dated(sample) or bool(re.search(r"(time|stamp|date|zeit|^ts)$", headers.fold(header)))
+    is_named = re.search(r"(time|stamp|date|zeit|^ts)$", headers.fold(header))
+    return bool(is_named) or is_dated(sample) or is_counted(sample)
 
 
 def _is_case_attribute(table: Table, case: Headers, start: Headers, timestamp: Headers) -> bool:

@@ -33,7 +33,7 @@ def readings(dates: pl.Series, date_format: str | None) -> dict[str, pl.Series]:
     if date_format:
         stated = re.sub(SEPARATORS, "/", re.split(r"T?%[-]?[HIkTRX]", date_format)[0]).strip("/")
         stated = stated.replace("%b", "%B").replace("%-", "%")
-        # A model's task also reads later exports, and ISO dates are safe under any task that puts no year first.
+        # A model's task also reads later exports. ISO dates are safe unless it puts a year first too.
         formats = [stated] if stated.startswith("%Y") else [stated, ISO]
     elif dates.str.contains(DOTTED).all():
         formats = ["%d/%m/%Y", "%d/%m/%y"]  # no country writes the month first with dots

@@ -23,8 +23,9 @@ USUAL = {
     ),
     "timestamp": (
         "timetimestamp",
-        "completetimestamp completiontimestamp endtimestamp completetime completiontime endtime finishtime "
-        "timestamp eventtime eventtimestamp activitytimestamp zeitstempel horodatage completedat timestampend",
+        "completetimestamp completiontimestamp endtimestamp completetime completiontime endtime "
+        "finishtime timestamp eventtime eventtimestamp activitytimestamp zeitstempel horodatage "
+        "completedat timestampend",
         "complete completed end datetime eventdatetime enddatetime completedate completiondate",
         "eventdate activitydate date datum udate",
         "enddate erdat cpudt",

@@ -23,7 +23,7 @@ STEP = ("case", "activity", "instance")
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The rows that are events, with `opened_by`: the `position` of the row that started each.
 
-    `rows` are in time order within each case, and hold `position`, `lifecycle`, `resource` and the STEP columns.
+    `rows` are in order of case and time, and hold `position`, `lifecycle`, `resource` and the STEP columns.
     """
     transition = pl.col("lifecycle")
     unpaired = rows.with_columns(opened_by=pl.lit(None, pl.UInt32))
@@ -52,7 +52,7 @@ def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 
 def _pair(rows: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:
-    """First in, first out. Where a start is never closed that would shift every later pair, so the latest is taken."""
+    """First in, first out; but last in where some start is never closed, or every later pair would shift."""
     opens, group = pl.col("opens"), pl.col("position").first().over(keys).cast(pl.Int64)
     starts, ends, strays = pl.col("starts"), pl.col("ends"), pl.col("strays")
     depth = starts - (ends - strays)

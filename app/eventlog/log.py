@@ -18,7 +18,7 @@ class EventLog:
     """Three frames with one row an event. Cases stand in order of first appearance, events in time order."""
 
     events: pl.DataFrame
-    """`case` (a number), `case_id`, `activity`, `timestamp` and `start` (seconds since the epoch), `resource`."""
+    """`case` (a number), `case_id`, `activity`, `timestamp` and `start` (in epoch seconds), `resource`."""
     event_attributes: pl.DataFrame
     case_attributes: pl.DataFrame
     columns: Columns

@@ -61,8 +61,8 @@ def _without_absent_columns(source: LogSource, table: Table) -> LogSource:
     """Another export of the same process may use the usual headers where the first did not."""
     defaults = {}
     for key in COLUMN_KEYS:
-        value = getattr(source, key) or ()
-        names = (value,) if isinstance(value, str) else value
+        value = getattr(source, key)
+        names = [value] if isinstance(value, str) else list(value or ())
         if any(names) and not any(matching(table, name) for name in names):
             defaults[key] = LogSource.model_fields[key].default
             table.notes.append(

@@ -11,14 +11,12 @@ from app.eventlog.values import read_values
 
 def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFrame:
     """Every row of the file, by case and time. The order column breaks ties, and then the file's order."""
-    case_id, activity = (
-        _joined(table, roles.case, "case", "|"),
-        _joined(table, roles.activity, "activity", "+"),
-    )
+    case_id = _joined(table, roles.case, "case", "|")
+    activity = _joined(table, roles.activity, "activity", "+")
     timestamp, start = _times(table, roles, source)
 
     def words(headers: Headers) -> pl.Series | pl.Expr:
-        return table.text(headers[0]).str.normalize("NFC") if headers else pl.lit(None, pl.String)
+        return table.names(headers[0]) if headers else pl.lit(None, pl.String)
 
     rows = pl.DataFrame({"case_id": case_id}).with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
@@ -36,9 +34,7 @@ def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFram
 
 
 def _joined(table: Table, headers: Headers, key: str, joint: str) -> pl.Series:
-    parts = pl.DataFrame(
-        [table.text(header).str.normalize("NFC").alias(str(i)) for i, header in enumerate(headers)]
-    )
+    parts = pl.DataFrame([table.names(header).alias(str(i)) for i, header in enumerate(headers)])
     blank = parts.select(pl.all_horizontal(pl.all().is_null())).to_series()
     table.refuse(blank, lambda _: f"the {key} ({', '.join(map(repr, headers))}) is empty")
     if len(headers) == 1:
@@ -57,6 +53,8 @@ def _times(table: Table, roles: Columns, source: LogSource) -> tuple[pl.Series, 
         table.refuse(
             timestamp.is_null(), lambda _: f"the timestamp ({', '.join(map(repr, roles.timestamp))}) is empty"
         )
+    else:
+        table.notes.append("There are no timestamps: events stay in file order, and no times are predicted.")
     backwards = (start > timestamp).fill_null(False)
     if backwards.sum() > (start < timestamp).sum():
         table.refuse(

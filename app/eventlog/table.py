@@ -24,10 +24,25 @@ class Table:
     """The decimal mark that the format implies, if any."""
     notes: list[str] = field(default_factory=list)
     """What a user should know about how the file was read."""
+    passed_over: Sequence[str] = ()
+    """Columns that the file has, but that nobody asked for."""
+
+    @property
+    def headers(self) -> list[str]:
+        return list(dict.fromkeys([*self.frame.columns, *self.passed_over]))
 
     def text(self, header: str, rows: int | None = None) -> pl.Series:
         """A column, or its first rows, with blanks as nulls."""
         return tidy(self.frame[header][:rows])
+
+    def names(self, header: str) -> pl.Series:
+        """A column of ids or names, each in one spelling."""
+        cells = self.frame[header]
+        distinct = cells.unique().drop_nulls()
+        names = tidy(distinct).str.normalize("NFC")
+        if names.str.contains(r"^\d+\.0$").all():  # pandas writes 112 so, once its column has a blank
+            names = names.str.strip_suffix(".0")
+        return translated(cells, distinct, names)
 
     def refuse(self, faulty: pl.Series, cause: Callable[[int], str]) -> None:
         """Stop at the first faulty row, if there is one."""
@@ -42,6 +57,12 @@ class Table:
 
 def tidy(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars(PADDING).replace("", None)
+
+
+def translated(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
+    """Each cell's value, where those of the distinct cells are known."""
+    lookup = pl.DataFrame({"cell": distinct, "value": values})
+    return cells.to_frame("cell").join(lookup, on="cell", how="left", maintain_order="left")["value"]
 
 
 class Header(NamedTuple):

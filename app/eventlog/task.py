@@ -1,14 +1,25 @@
 """The task file: which log to learn from and which outcome is undesired."""
 
+import re
 import tomllib
 from datetime import timedelta
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from app.errors import InvalidTask
+from app.eventlog.decoding import decode
 from app.eventlog.trace import Trace, Value
 
 Names = Annotated[
@@ -16,8 +27,31 @@ Names = Annotated[
 ]
 
 
+def _duration(value: object) -> object:
+    """A bare 14 would pass for seconds."""
+    if isinstance(value, timedelta) or (isinstance(value, str) and value.startswith("P")):
+        return value
+    raise ValueError('must be an ISO 8601 duration in quotes, such as "P14D" or "PT36H"')
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise ValueError("may hold only letters, digits, _, . and -, since it names a folder and a URL")
+    return name
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, given: object) -> object:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                close = get_close_matches(key.lower(), cls.model_fields, n=1)
+                hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(cls.model_fields)}"
+                raise ValueError(f"unknown key {key!r}; {hint}")
+        return given
 
 
 class LogSource(Section):
@@ -59,7 +93,7 @@ class Outcome(Section):
     activity: Names = ()
     attribute: str | None = None
     equals: Value | None = None
-    longer_than: Annotated[timedelta, Field(gt=timedelta(0))] | None = None
+    longer_than: Annotated[timedelta, Field(gt=timedelta(0)), BeforeValidator(_duration)] | None = None
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -94,7 +128,7 @@ class Actions(Section):
 
 
 class Task(Section):
-    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
+    name: Annotated[str, AfterValidator(_folder_name)]
     log: LogSource
     outcome: Outcome
     features: Features = Features()
@@ -124,10 +158,12 @@ class Task(Section):
 def read_task(path: Path) -> Task:
     """Read a task file; the paths in it are relative to the file."""
     try:
-        task = Task.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        if (text := decode(path.read_bytes())) is None:
+            raise ValueError("it is not text in UTF-8")
+        task = Task.model_validate(tomllib.loads(str(text)))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'task'}: {fault['msg']}" for fault in error.errors())
-        raise InvalidTask(f"{path}: {'; '.join(faults)}") from error
+        raise InvalidTask(f"{path}: {'; '.join(faults)}".replace("Value error, ", "")) from error
     except (OSError, ValueError) as error:
         raise InvalidTask(f"Cannot read the task file {path}: {error}") from error
     rules = task.actions.rules

@@ -65,6 +65,11 @@ def is_dated(text: pl.Series) -> bool:
     return any(_mostly(reading.is_not_null()) for reading in dates.readings(days, None).values())
 
 
+def is_counted(text: pl.Series) -> bool:
+    """Whether these values could be Excel's days or Unix time."""
+    return _counted(text) is not None
+
+
 def _mostly(hits: pl.Series) -> bool:
     return hits.sum() > hits.count() / 2
 

@@ -2,26 +2,9 @@
 
 import polars as pl
 
-from app.eventlog.table import Table, tidy
+from app.eventlog.table import Table, tidy, translated
 
-BLANKS = [
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "nat",
-    "-",
-    "--",
-    "?",
-    ".",
-    "\\n",
-    "inf",
-    "-inf",
-    "infinity",
-]
-SPREADSHEET_ERROR = r"^#[A-Z/0]+[!?]$"
+BLANK = r"(?i)^(n/?a|#n/a|nan|null|none|nat|--?|[?.]|\\n|-?inf(inity)?|#[A-Z/0]+[!?])$"
 UNIT = r"[\p{Sc}%]|\b(?:EUR|USD|GBP|CHF)\b"
 SPELLINGS = {
     ".": r"^[-+]?(\d+|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})?(\.\d*)?([eE][-+]?\d+)?$",
@@ -37,7 +20,7 @@ def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -
     counts = cells.drop_nulls().alias("cell").value_counts()
     text = tidy(counts["cell"]).str.normalize("NFC")
     lower = text.str.to_lowercase()
-    blank = (lower.is_in(BLANKS) | text.str.contains(SPREADSHEET_ERROR)).fill_null(True)
+    blank = text.str.contains(BLANK).fill_null(True)
     values = None
     if lower.filter(~blank).is_in(["true", "false"]).all() and not blank.all():
         values = lower.set(blank, None).cast(pl.Categorical)
@@ -45,20 +28,21 @@ def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -
         values = _numbers(table, header, counts.with_columns(text=text.set(blank, None)), decimal)
     if values is None:
         values = text.cast(pl.Categorical)
-    lookup = pl.DataFrame({"cell": counts["cell"], "value": values})
-    return cells.to_frame("cell").join(lookup, on="cell", how="left", maintain_order="left")["value"]
+    return translated(cells, counts["cell"], values)
 
 
 def _numbers(table: Table, header: str, distinct: pl.DataFrame, decimal: str | None) -> pl.Series | None:
     text, bare = distinct["text"], _bare(distinct["text"])
     readings = {mark: _read(bare, mark) for mark in ([decimal] if decimal else SPELLINGS)}
-    mark = max(readings, key=lambda mark: distinct["count"].filter(readings[mark].is_not_null()).sum())
-    numbers = readings[mark]
+
+    def rows_with(values: pl.Series) -> int:
+        return int(distinct["count"].filter(values.is_not_null()).sum())
 
     def rows_of(chosen: pl.Series) -> pl.Series:
         return table.frame[header].is_in(distinct["cell"].filter(chosen).implode()).fill_null(False)
 
-    numeric, filled = (distinct["count"].filter(column.is_not_null()).sum() for column in (numbers, text))
+    numbers = max(readings.values(), key=rows_with)
+    numeric, filled = rows_with(numbers), rows_with(text)
     if numeric < MOSTLY * filled or (numeric < filled and numbers.count() < text.count() / 2):
         return None
     if numeric < filled:

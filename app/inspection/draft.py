@@ -46,7 +46,8 @@ def _section(title: str, lines: list[str]) -> list[str]:
 def _variants(summary: Summary) -> Iterator[str]:
     for variant in summary.variants[:SHOWN_VARIANTS]:
         steps, more = variant.activities[:SHOWN_STEPS], len(variant.activities) - SHOWN_STEPS
-        yield f"{variant.cases / summary.cases:4.0%}  {' > '.join(steps)}{f' and {more} more' if more > 0 else ''}"
+        rest = f" and {more} more" if more > 0 else ""
+        yield f"{variant.cases / summary.cases:4.0%}  {' > '.join(steps)}{rest}"
 
 
 def _task(inspection: Inspection, log_path: Path) -> Iterator[str]:

@@ -76,13 +76,12 @@ def _odd_shape(routes: pl.DataFrame, activities: list[str]) -> Iterator[str]:
 def _odd_times(events: pl.DataFrame) -> Iterator[str]:
     times = events["timestamp"]
     if not times.count():
-        yield "There are no timestamps: events stay in file order, and no times will be predicted."
         return
     same_moment = (pl.col("case").diff() == 0) & (pl.col("timestamp").diff() == 0)
     same_event = same_moment & (pl.col("activity") == pl.col("activity").shift())
     ties, repeats = events.select(ties=same_moment.sum(), repeats=same_event.sum()).row(0)
     if ties > len(times) / 5:
-        yield f"{ties / len(times):.0%} of the events share a timestamp with the one before; the file orders them."
+        yield f"{ties / len(times):.0%} of the events have the time of the one before, and keep file order."
     if repeats:
         yield f"Events that repeat the one before, at the same time: {repeats:,}. They were kept."
     if future := (times > time.time() + DAY).sum():

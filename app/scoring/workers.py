@@ -1,4 +1,4 @@
-"""Where the pieces are scored: here, on this machine's cores or on a Ray cluster. Results keep their order."""
+"""Where the pieces are scored: on this machine's cores or on a Ray cluster. Results keep their order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

@@ -23,8 +23,8 @@ def refuse_leaks(task: Task, cases: Sequence[Case]) -> None:
     if leaks:
         reasons = "; ".join(f"{name!r} {reason}" for name, reason in leaks.items())
         raise CannotTrain(
-            f"A feature gives the outcome away: {reasons}. It was probably filled in afterwards, so remove it from "
-            "[features]. If it really is known that early, list it under `allow_leaks` in [features]."
+            f"A feature gives the outcome away: {reasons}. It was probably filled in afterwards, so remove "
+            "it from [features]. If it really is known that early, list it under `allow_leaks` in [features]."
         )
 
 
@@ -59,7 +59,7 @@ def _decides(values: Sequence[Value | None], undesired: Sequence[bool]) -> bool:
 
 
 def _accuracy_as_category(values: Sequence[Value | None], undesired: Sequence[bool]) -> float:
-    """Balanced accuracy of judging each case by the others with its value. Values seen once form one group."""
+    """Balanced accuracy of judging each case by the others with its value. Lone values form one group."""
     seen, classes = Counter(values), Counter(undesired)
     groups: list[Hashable] = [value if seen[value] > 1 else () for value in values]
     counts = Counter(zip(groups, undesired, strict=True))

@@ -6,29 +6,25 @@ from collections.abc import Iterator
 from itertools import islice
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from app.errors import InvalidLog
+from app.eventlog.decoding import WESTERN, decode
 from app.eventlog.limits import check_shape
 from app.eventlog.table import HEAD_ROWS, Table, compact, find_header, table_below
 
 SEPARATORS = ",;\t|"
-# A log has too little prose to tell code pages apart, so any but the Western one must be named.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 HEAD_BYTES = 2**17 - 1  # no field in it can pass the csv module's limit
 
 
 def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> Table:
-    decoded = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10).best()
-    if decoded is None:
-        raise InvalidLog(
-            f"it is not text in {encoding or 'Unicode or Windows-1252'}; set `encoding` in [log]"
-        )
+    if (decoded := decode(data, encoding)) is None:
+        wanted = encoding or "Unicode or Windows-1252"
+        raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
+    guessed = not encoding and decoded.encoding == WESTERN
     text = str(decoded).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    guessed = not encoding and decoded.encoding == "cp1252" and not text.isascii()
     del decoded
     table = _parse(text, expected)
-    if guessed:
+    if guessed and not text.isascii():
         table.notes.append("The text was read as Windows-1252. If letters look wrong, set `encoding`.")
     return table
 

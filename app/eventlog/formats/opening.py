@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,13 +11,13 @@ from app.errors import InvalidLog
 from app.eventlog.formats.csv_file import read_csv
 from app.eventlog.formats.parquet_file import read_parquet
 from app.eventlog.formats.xlsx_file import read_xlsx
-from app.eventlog.headers import expected, fold
+from app.eventlog.headers import expected, fold, plain
 from app.eventlog.limits import byte_allowance, check_bytes
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
 
 GZIP, ZIP, PARQUET, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
-MARKUP = (b"<?xml", b"<!", b"<log", b"<html")
+MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|log|html)")
 
 
 def open_table(source: LogSource, attributes: Sequence[str] | None) -> Table:
@@ -30,10 +31,10 @@ def open_table(source: LogSource, attributes: Sequence[str] | None) -> Table:
         return read_xlsx(data, headers, source.sheet)
     if data.startswith(OLD_EXCEL):
         raise InvalidLog("it is an old or password-protected Excel file; save it as plain XLSX or CSV")
-    if source.path.name.lower().endswith((".xes", ".xes.gz")) or data[:99].lstrip().startswith(MARKUP):
+    if source.path.name.lower().endswith((".xes", ".xes.gz")) or MARKUP.match(data):
         from app.eventlog.formats.xes_file import read_xes
 
-        return read_xes(data, None if attributes is None else headers | set(map(fold, attributes)))
+        return read_xes(data, None if attributes is None else headers | {fold(plain(a)) for a in attributes})
     return read_csv(data, headers, source.encoding)
 
 

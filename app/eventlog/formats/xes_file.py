@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from typing import Any
@@ -12,7 +13,7 @@ from lxml import etree
 from pm4py.objects.log.importer.xes.variants import iterparse
 
 from app.errors import InvalidLog
-from app.eventlog.headers import fold
+from app.eventlog.headers import fold, plain
 from app.eventlog.limits import check_shape
 from app.eventlog.table import Table, compact
 
@@ -25,9 +26,18 @@ Step = tuple[str, Any]
 
 def read_xes(data: bytes, wanted: frozenset[str] | None) -> Table:
     """One row an event. Only dates and the `wanted` attributes (folded; None for all) are kept."""
+    passed_over: list[str] = []
+
+    @cache
+    def is_wanted(key: str) -> bool:
+        if wanted is None or fold(plain(key)) in wanted:
+            return True
+        passed_over.append(key)
+        return False
+
     try:
         _check_root(data)
-        return _table(_traces(data, cache(lambda key: wanted is None or fold(key) in wanted)))
+        return replace(_table(_traces(data, is_wanted)), passed_over=passed_over)
     except SyntaxError as error:
         raise InvalidLog(f"it is not whole, well-formed XES: {error.msg}") from error
 
