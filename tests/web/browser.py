@@ -56,15 +56,15 @@ def paste(page, trace):
 
 
 def train_wide(folder):
-    """A bundle of 400 activities, in `folder / "wide"`. One activity, and its attribute, are named in markup."""
+    """A bundle of 400 activities in `folder / "wide"`. An activity and an attribute are named in markup."""
     from app.training.pipeline import train
 
     dice = random.Random(0)
     with (folder / "wide.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["Case ID", "Activity", "Start", "Complete", "Resource", "Ending", HOSTILE])
-        for case in range(240):
-            steps = [HOSTILE, *(ACTIVITIES[(7 * case + nth) % len(ACTIVITIES)] for nth in range(7))]
+        for case in range(120):
+            steps = [HOSTILE, *(ACTIVITIES[(4 * case + nth) % len(ACTIVITIES)] for nth in range(4))]
             if helped := dice.random() < 0.5:
                 steps.insert(dice.randint(1, 4), "Call")
             ending = "good" if dice.random() < (0.95 if helped else 0.1) else "bad"

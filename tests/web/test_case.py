@@ -82,7 +82,8 @@ def test_the_diff_draws_every_kind_of_edit_in_its_column(visit):
           const [lanes] = diff({ events }, { ...answer, counterfactuals: [{ ...answer, edits }] });
           document.querySelector("main").prepend(lanes);
           while (!lanes.firstChild) await new Promise(requestAnimationFrame);
-          return [...lanes.querySelectorAll("ol")].map((lane) => [...lane.children].map((cell) => cell.textContent));
+          const texts = (lane) => [...lane.children].map((cell) => cell.textContent);
+          return [...lanes.querySelectorAll("ol")].map(texts);
         }""",
         edits,
     )

@@ -1,0 +1,124 @@
+"""How soon each view of the workbench is drawn, and how long the requests behind its figures take.
+
+One server on Postgres holds the demo, with a day of replayed cases, and a model of 400 activities.
+"""
+
+import time
+from statistics import median
+
+from app.bundle.bundle import load_bundle
+from app.demo.files import write_demo
+from app.demo.history import last_day
+from app.eventlog.task import read_task
+from app.service.replay import replay
+from app.settings import read_settings
+from app.training.pipeline import train
+from benchmarks.servers import CACHE, serving
+from tests.web.browser import HOSTILE, VIEWS, chromium, go_to, long_trace, paste, settled, train_wide
+
+MODELS = CACHE / "workbench"
+ROUNDS, REQUESTS = 3, 30
+
+# The page keeps the time itself, so that the driver's delay is left out. A search may use its whole budget,
+# so "drawn" does not wait for counterfactuals, and "complete" does.
+STOPWATCH = """
+let began = 0;
+window.laps = {};
+for (const type of ["click", "submit"]) addEventListener(type, (event) => {
+  began = event.timeStamp;
+  window.laps = {};
+}, true);
+const unfinished = "[aria-busy], .chart:empty, .diff:empty";
+(function watch() {
+  const waiting = [...document.querySelectorAll(unfinished)];
+  const searching = (place) => place.closest("[aria-label^='What would change']");
+  if (!document.querySelector("main h2") || !waiting.every(searching)) window.laps = {};
+  else laps.drawn ??= performance.now() - began;
+  if (waiting.length) delete laps.complete;
+  else if (laps.drawn) laps.complete ??= performance.now() - began;
+  requestAnimationFrame(watch);
+})();
+"""
+
+
+def models():
+    MODELS.mkdir(parents=True, exist_ok=True)
+    if not (MODELS / "demo").exists():
+        train(read_task(write_demo(MODELS)), MODELS / "demo")
+    if not (MODELS / "wide").exists():
+        train_wide(MODELS)
+    return MODELS
+
+
+def laps(page):
+    return settled(page).wait_for_function("laps.complete && laps").json_value()
+
+
+def tour(browser, url, model, trace):
+    """In a new profile, so nothing is cached."""
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        page = context.new_page()
+        page.add_init_script(f"sessionStorage.setItem('counterflow-model', '{model}');{STOPWATCH}")
+        page.goto(url)
+        times = {"First load": laps(page)}
+        if trace:
+            paste(page, trace)
+        for view in (*VIEWS[1:], VIEWS[0]):
+            times[f"{view.capitalize()} view"] = laps(go_to(page, view))
+        page.get_by_label("Remove step 2", exact=True).click()
+        return times | {"Edit a step": laps(page)}
+
+
+def print_views(url):
+    with chromium() as browser:
+        subjects = [("demo", None), ("wide", long_trace())]
+        tours = [[tour(browser, url, *subject) for _ in range(ROUNDS)] for subject in subjects]
+    print("| Milliseconds | Demo: drawn | complete | 400 activities, 200 events: drawn | complete |")
+    print("|---|---|---|---|---|")
+    for action in tours[0][0]:
+        cells = (
+            median(each[action][lap] for each in rounds) for rounds in tours for lap in ("drawn", "complete")
+        )
+        print(f"| {action} | {' | '.join(f'{cell:,.0f}' for cell in cells)} |")
+
+
+def milliseconds(client, path, body):
+    times = []
+    for _ in range(REQUESTS):
+        request = client.build_request("POST", path, json=body)
+        began = time.perf_counter()
+        client.send(request).raise_for_status()
+        times.append(time.perf_counter() - began)
+    return f"{1000 * median(times):.1f}"
+
+
+def print_requests(client):
+    example = {"model": "demo", **client.get("/models/demo").json()["examples"][0]}
+    subjects = [(example, "Amount"), ({"model": "wide", **long_trace()}, HOSTILE)]
+    print("\n| POST, ms | Demo | 400 activities, 200 events |\n|---|---|---|")
+    for name, path, options in (
+        ("`/trace`: reading and auditing alone", "/trace", {}),
+        ("`/processing-time`", "/processing-time", {"next"}),
+        ("`/processing-time` with `explain`", "/processing-time", {"next", "explain"}),
+        ("`/uncertainty/ice`, outcome", "/uncertainty/ice", {"feature"}),
+        ("`/uncertainty/ice`, processing time", "/uncertainty/ice", {"feature", "next", "target"}),
+    ):
+        cells = []
+        for trace, feature in subjects:
+            last = trace["events"][-1]
+            step = {"activity": last["activity"], "start": last["timestamp"], "resource": last["resource"]}
+            values = {"next": step, "explain": True, "feature": feature, "target": "processing_time"}
+            cells.append(milliseconds(client, path, trace | {key: values[key] for key in options}))
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+def main():
+    with serving(models()) as server:
+        settings = read_settings(database_url=server.settings["database_url"])
+        replay(settings, load_bundle(MODELS / "demo"), *last_day(time.time()))
+        print_views(server.url)
+        print_requests(server.client)
+
+
+if __name__ == "__main__":
+    main()
