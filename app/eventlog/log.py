@@ -1,7 +1,7 @@
 """A log that has been read: columns in memory, traces on demand."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import itemgetter
 
@@ -54,6 +54,17 @@ class EventLog:
         stride = -(-self.case_count // cases)
         chosen = self.events["case"].rle_id() % stride == 0
         return self._with(lambda frame: frame.filter(chosen) if frame.width else frame)
+
+    def without_repeats(self) -> "EventLog":
+        """Each attribute only where it changes. A value carries forward, so a prediction is the same."""
+        case = self.events["case"]
+
+        def changes(column: pl.Series) -> pl.Series:
+            owner = case.set(column.is_null(), None)
+            repeats = (column == column.forward_fill().shift()) & (case == owner.forward_fill().shift())
+            return column.set(repeats.fill_null(False), None)
+
+        return replace(self, event_attributes=pl.DataFrame(list(map(changes, self.event_attributes))))
 
     def portable(self) -> "EventLog":
         """For another process. Categories would take with them every category of the whole file."""

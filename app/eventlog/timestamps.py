@@ -17,6 +17,7 @@ CLOCK = (
 ).replace(r"\d", "[0-9]")
 CLOCK_ONLY = rf"^(?:{CLOCK}|[0-9]{{1,6}})$"
 EXCEL_DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "  # a time without a date, as a workbook stores it
+ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
 MICROSECONDS = pl.Datetime("us")
 
 
@@ -77,9 +78,7 @@ def _mostly(hits: pl.Series) -> bool:
 def parse_moments(table: Table, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
     """Each column in UTC. They are read together, since one may settle the other's order of day and month."""
     texts = [stamp_text(table, headers) for headers in columns]
-    direct = [
-        _counted(text) if not source.date_format else _stated(text, source.date_format) for text in texts
-    ]
+    direct = [_in_one_step(text, source.date_format) for text in texts]
     parts = {i: _split(text) for i, text in enumerate(texts) if direct[i] is None}
     days = {i: part["day"].drop_nulls().unique(maintain_order=True) for i, part in parts.items()}
     options = {i: dates.readings(unique, source.date_format) for i, unique in days.items()}
@@ -153,6 +152,15 @@ def _split(text: pl.Series) -> pl.DataFrame:
     ).collect(engine="streaming")
 
 
+def _in_one_step(text: pl.Series, date_format: str | None) -> pl.DataFrame | None:
+    """The moments of a column that need not be split into days and clocks, which takes five times as long."""
+    if date_format:
+        return _stated(text, date_format)
+    if iso := ISO_STAMP.fullmatch(str(text.first(ignore_nulls=True))):
+        return _stated(text, f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{'%#z' if iso[2] else ''}")
+    return _counted(text)
+
+
 def _counted(text: pl.Series) -> pl.DataFrame | None:
     """Moments written as numbers, where the whole column lies in the range of one kind."""
     if not text.drop_nulls().head(1).str.contains(r"^[\d.,]+$").any():
@@ -169,7 +177,7 @@ def _stated(text: pl.Series, date_format: str) -> pl.DataFrame | None:
     """Moments in exactly the task's format, if all are. Otherwise only its date part is held to."""
     pattern = re.sub(r"\.%f", "%.f", date_format).replace("%f", "%6f")
     try:
-        moments = text.str.to_datetime(pattern, time_unit="us", strict=False)
+        moments = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     except pl.exceptions.PolarsError as error:
         raise InvalidLog(f"`date_format` {date_format!r} is not usable: {error}") from error
     if moments.count() < text.count() or (moments.dt.year() < 1000).any():

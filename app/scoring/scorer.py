@@ -1,5 +1,8 @@
 """A piece of a log in, its rows of answers out. The same code runs in every kind of worker."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +23,16 @@ from app.predictor.predictor import Predictor
 NO_HURRY = 60.0  # seconds a case: an offline result should not depend on how busy a worker is
 NUMBERS = ("probability", "remaining_seconds", "counterfactual_probability")
 COUNTS = ("events_used", "counterfactual_distance")
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A piece is many small objects and no cycles; searching them for some would take a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,10 @@ class Scorer:
         moment = self.settings.as_of
         return moment.replace(tzinfo=moment.tzinfo or self.task.log.timezone).timestamp() if moment else None
 
+    @_without_collection()
     def score(self, part: EventLog) -> pl.DataFrame:
+        # A counterfactual may remove the event that first gave a value, so it needs the repeats.
+        part = part if self.settings.explain else part.without_repeats()
         traces = list(map(self._as_asked, part.traces()))
         if self.settings.explain:
             options = Options(coverage=self.settings.coverage, budget=NO_HURRY)
