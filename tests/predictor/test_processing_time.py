@@ -139,6 +139,21 @@ def test_unknown_and_missing_inputs_are_named(model):
     assert not model.estimate(NEW_CASE, step(x1=1e300)).warnings
 
 
+def test_an_unknown_activity_or_resource_is_not_taken_for_the_quickest():
+    random = np.random.default_rng(0)
+    paces = {"Stamp": 10, "Cut": 1000, "Weld": 5000}, {"Ann": 0.5, "Bo": 1, "Cy": 1.1, "Di": 2}
+    drawn = [[random.choice(list(pace)).item() for pace in paces] for _ in range(1500)]
+    events = [
+        Event(activity, paces[0][activity] * paces[1][resource] * random.uniform(0.9, 1.1), 0.0, resource)
+        for activity, resource in drawn
+    ]
+    model = ProcessingTime.from_files(fit_processing_time(TASK, [Trace((event,)) for event in events]))
+    newcomer = model.estimate(NEW_CASE, Event("Cut", start=0.0, resource="Ed"))
+    assert 800 < newcomer.point < 1300
+    novelty = model.estimate(NEW_CASE, Event("Paint", start=0.0, resource="Bo"))
+    assert novelty.conformal[0] < 100 and novelty.conformal[1] > 4000 and novelty.profile == "high"
+
+
 def test_text_in_a_numeric_attribute_is_refused(model):
     with pytest.raises(InvalidTrace, match="x1"):
         model.estimate(NEW_CASE, step(x1="large"))

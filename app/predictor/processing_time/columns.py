@@ -9,7 +9,7 @@ from app.arrays import Floats
 from app.eventlog.trace import Value, as_text
 from app.networks.steps import as_number
 from app.predictor.answer import Notice
-from app.predictor.processing_time.facts import Facts
+from app.predictor.processing_time.facts import ACTIVITY, Facts
 
 LARGEST = 1e30  # Trees compare in single precision.
 MISSING = -2 * LARGEST
@@ -22,6 +22,8 @@ class Column:
     """Nearly every training step had a value, so a step without one is warned about."""
     codes: dict[str, float] | None
     """For a category, how much longer than usual its steps take; None for a number."""
+    unknown: float = MISSING
+    """The code of a category that training saw too seldom."""
 
     def read(self, value: Value) -> Value:
         """The value as this column's type."""
@@ -31,7 +33,7 @@ class Column:
         if value is None:
             return MISSING
         if self.codes is not None:
-            return self.codes.get(as_text(value), MISSING)
+            return self.codes.get(as_text(value), self.unknown)
         return max(-LARGEST, min(as_number(self.name, value), LARGEST))
 
 
@@ -41,7 +43,8 @@ def encode(columns: Sequence[Column], steps: Sequence[Facts]) -> Floats:
 
 
 def is_complete(columns: Sequence[Column], facts: Facts) -> bool:
-    return all(value is not None for column, value in zip(columns, facts, strict=True) if column.usual)
+    usual = (value for column, value in zip(columns, facts, strict=True) if column.usual)
+    return None not in usual and columns[ACTIVITY].encode(facts[ACTIVITY]) != MISSING
 
 
 def notices(columns: Sequence[Column], facts: Facts) -> Iterator[Notice]:
@@ -50,7 +53,7 @@ def notices(columns: Sequence[Column], facts: Facts) -> Iterator[Notice]:
         if value is None and column.usual:
             lacking.append(column.name)
         elif value is not None and column.codes is not None and as_text(value) not in column.codes:
-            code = "unknown_activity" if column is columns[0] else "unknown_category"
+            code = "unknown_activity" if column is columns[ACTIVITY] else "unknown_category"
             yield Notice(code, f"Training timed too few steps whose {column.name} is {as_text(value)!r}.")
     if lacking:
         yield Notice("missing_inputs", f"The estimate is made without {', '.join(lacking)}.")

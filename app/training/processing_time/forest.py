@@ -14,8 +14,8 @@ def grow_forest(rows: Floats, targets: Floats, bins: Bins, trees: int) -> Forest
     fitted = RandomForestRegressor(
         trees,
         max_samples=min(len(rows), ROWS_PER_TREE),
-        min_samples_leaf=6,
-        max_features=0.7,
+        min_samples_leaf=10,
+        max_features=0.85,
         max_depth=12,
         max_leaf_nodes=256,
         random_state=0,

@@ -9,7 +9,7 @@ import numpy as np
 
 from app.arrays import Floats, Ints
 from app.eventlog.trace import Trace, as_text
-from app.predictor.processing_time.columns import Column
+from app.predictor.processing_time.columns import MISSING, Column
 from app.predictor.processing_time.facts import (
     ACTIVITY,
     BUILT_IN,
@@ -22,6 +22,7 @@ from app.predictor.processing_time.facts import (
 from app.uncertainty.curves import FEWEST_CASES
 
 MOST_STEPS = 30_000
+UNKNOWN_ACTIVITIES = 0.1  # The share of sparse steps that teach the forest about an activity it has not seen.
 PRIOR_STEPS = 5  # Pulls the code of a category with few steps toward the usual.
 
 
@@ -54,11 +55,11 @@ class Steps(NamedTuple):
     def sparse(self) -> "Steps":
         """The same steps as a caller with less to tell might send them."""
         attributes = range(len(BUILT_IN), len(self.facts[0]))
-        groups = [(RESOURCE,), NEEDS_START, NEEDS_PAST_TIMES, *((at,) for at in attributes)]
+        groups = [(ACTIVITY,), (RESOURCE,), NEEDS_START, NEEDS_PAST_TIMES, *((at,) for at in attributes)]
         random = np.random.default_rng(0)
-        withheld = random.random((len(self.facts), len(groups))) < random.uniform(
-            0.2, 1.2, (len(self.facts), 1)
-        )
+        chance = random.uniform(0.2, 1.2, (len(self.facts), 1)).repeat(len(groups), axis=1)
+        chance[:, 0] = UNKNOWN_ACTIVITIES
+        withheld = random.random(chance.shape) < chance
         blanks = [
             {at for group, gone in zip(groups, row, strict=True) if gone for at in group} for row in withheld
         ]
@@ -87,7 +88,9 @@ def fit_columns(names: Sequence[str], steps: Steps) -> tuple[Column, ...]:
     for name, everything in zip(names, zip(*steps.facts, strict=True), strict=True):
         values = [value for value in everything if value is not None]
         numeric = bool(values) and not any(isinstance(value, str | bool) for value in values)
-        columns.append(Column(name, len(values) >= 0.9 * len(everything), None if numeric else {}))
+        # An unknown category is taken to be of usual pace. An unknown activity may have any pace at all.
+        unknown = MISSING if name == names[ACTIVITY] else 0.0
+        columns.append(Column(name, len(values) >= 0.9 * len(everything), None if numeric else {}, unknown))
     return recoded(columns, steps)
 
 
