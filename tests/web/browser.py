@@ -14,7 +14,7 @@ from app.eventlog.task import read_task
 from app.predictor.flat import trace_json
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-ACTIVITIES = [f"Review section {number} of the building permit" for number in range(398)]
+ACTIVITIES = [f"Review section {number} of the building permit" for number in range(397)]
 WIDE_TASK = f"""
 name = "wide"
 log = {{ path = "wide.csv" }}
@@ -65,8 +65,8 @@ def train_wide(folder):
         writer.writerow(["Case ID", "Activity", "Start", "Complete", "Resource", "Ending", HOSTILE])
         for case in range(120):
             steps = [HOSTILE, *(ACTIVITIES[(4 * case + nth) % len(ACTIVITIES)] for nth in range(4))]
-            if helped := dice.random() < 0.5:
-                steps.insert(dice.randint(1, 4), "Call")
+            helped = dice.random() < 0.5
+            steps.insert(dice.randint(1, 5), "Call" if helped else "Wait")
             ending = "good" if dice.random() < (0.95 if helped else 0.1) else "bad"
             for nth, activity in enumerate(steps):
                 start = BEGINNING + timedelta(days=case, hours=nth)

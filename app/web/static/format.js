@@ -1,5 +1,5 @@
-export const NONE = "–";
-export const UNITS = [
+const NONE = "–";
+const UNITS = [
   [86400, "d"],
   [3600, "h"],
   [60, "min"],

@@ -23,7 +23,7 @@ export function editor(session, apply) {
   }
   function rename(input, at) {
     if (input.value.trim()) apply(edit.renamed(session.trace, at, input.value));
-    else input.value = session.trace.events[at].activity;
+    input.title = input.value = session.trace.events[at].activity;
   }
   function add(event) {
     event.preventDefault();
@@ -35,7 +35,7 @@ export function editor(session, apply) {
 
   const step = ({ activity }, at) =>
     h("li", {},
-      h("input", { value: activity, list: "activities", "aria-label": `Step ${at + 1}`, onchange: ({ target }) => rename(target, at) }),
+      h("input", { value: activity, title: activity, list: "activities", "aria-label": `Step ${at + 1}`, onchange: ({ target }) => rename(target, at) }),
       h("span.quiet", {}, at > 0 && edit.isTimed(session.trace) && `+${duration(edit.secondsIn(session.trace, at))}`),
       button("↑", () => rearrange(edit.movedUp(session.trace, at), at - 1, ".up"), { class: "icon up", disabled: at === 0, "aria-label": `Move step ${at + 1} up` }),
       button("×", () => rearrange(edit.without(session.trace, at), at, ".remove"), { class: "icon remove", "aria-label": `Remove step ${at + 1}` }),

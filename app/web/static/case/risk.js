@@ -3,7 +3,7 @@ import { categories, linear, shares } from "../charts/axes.js";
 import { area, dots, legend, level, line } from "../charts/marks.js";
 import { plot } from "../charts/plot.js";
 import { h } from "../dom.js";
-import { duration, NONE, percent, range } from "../format.js";
+import { duration, percent, range } from "../format.js";
 import { DECISIONS, notices, tile, tiles } from "../widgets.js";
 import { prefix } from "./trace.js";
 
@@ -12,15 +12,20 @@ const MOST_PREFIXES = 250;
 const MOST_NAMES = 16;
 
 const REASONS = {
-  ambiguous: "Either ending still fits",
+  ambiguous: "Like cases of either ending",
   unknown_activities: "Most of its steps are unknown",
   missing_inputs: "Too few of its inputs are given",
   outcome_observed: "The outcome has already occurred",
 };
-const ENDINGS = { undesired: "Only a bad ending fits", desired: "Only a good ending fits" };
+const ENDINGS = { undesired: "Unlike cases that end well", desired: "Unlike cases that end badly" };
 const PROFILE_NOTES = { low: "A narrow interval", medium: "An interval of usual width", high: "A wide interval" };
 
 const credible = (answer) => [answer.probability_low, answer.probability_high];
+
+function remainingNote({ remaining_seconds_low: low, remaining_seconds_high: high }) {
+  if (low === null) return "Not known for this trace";
+  return high === 0 ? "The case has ended" : `90%: ${range([low, high], duration)}`;
+}
 
 function change(answer, original) {
   const points = Math.round(100 * answer.probability) - Math.round(100 * original.probability);
@@ -30,13 +35,11 @@ function change(answer, original) {
 
 /** `original` is the answer from before any edit, if there has been one. */
 export function summary(answer, original) {
-  const remaining = [answer.remaining_seconds_low, answer.remaining_seconds_high];
-  const timed = answer.remaining_seconds !== null;
   return [
     tiles(
       tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? ENDINGS[answer.predicted], answer.decision),
       tile("Risk", [percent(answer.probability), original && change(answer, original)], `Credibly ${range(credible(answer), percent)}`),
-      tile("Remaining time", timed ? duration(answer.remaining_seconds) : NONE, timed ? `90%: ${range(remaining, duration)}` : "Not known for this trace"),
+      tile("Remaining time", duration(answer.remaining_seconds), remainingNote(answer)),
       tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
     ),
     notices(answer.warnings.map((warning) => warning.message)),

@@ -4,7 +4,7 @@ import { empty } from "../panel.js";
 import { ruleItem, shortList } from "../widgets.js";
 
 export function rulesReport({ checked, violated, pending }) {
-  if (!violated.length && !pending.length) return empty(checked ? `It keeps ${checked === 1 ? "the one rule" : `all ${count(checked, "rule")}`}.` : "This model has no rules.");
+  if (!violated.length && !pending.length) return empty(checked ? `${count(checked, "rule")} checked: none is violated or pending.` : "This model has no rules.");
   const where = ({ position }) => (position === null ? "Violated" : `Violated at step ${position + 1}`);
   return shortList([
     ...violated.map((finding) => ruleItem(finding, h("span.badge.at_risk", {}, where(finding)))),

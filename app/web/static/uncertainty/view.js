@@ -53,7 +53,7 @@ export function uncertaintyView({ card, trace, title }) {
   const steps = trace.events.map(({ activity }, at) => [at, `${at + 1}. ${activity}`]);
   return h("div.stack", {},
     h("div.heading", {},
-      h("div", {}, h("h1", {}, "Uncertainty"), h("p.quiet", {}, `For ${title}, as it stands in the Case view. Intervals are at 90%.`)),
+      h("div", {}, h("h1", {}, "Uncertainty"), h("p.quiet", {}, `${title}, as it stands in the Case view. Intervals are at 90%.`)),
       h("div.row", {},
         field("Prediction", select(Object.entries(TARGETS).filter(([target]) => target in card.curves), chosen.target, chooseTarget)),
         featurePicker,
