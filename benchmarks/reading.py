@@ -14,7 +14,7 @@ from benchmarks.tables import markdown
 from tests.servers import COUNTERFLOW
 
 PM4PY = {
-    "csv": "pm4py.format_dataframe(pandas.read_csv(path, low_memory=False), 'case_id', 'activity', 'timestamp')",
+    "csv": "pm4py.format_dataframe(pandas.read_csv(path), 'case_id', 'activity', 'timestamp')",
     "xes": "pm4py.read_xes(path, variant='iterparse')",
 }
 
@@ -45,13 +45,18 @@ def main(formats: list[str]) -> None:
     ):
         if kind in formats:
             peer = f"import pandas, pm4py; path = {str(path)!r}; pm4py.get_variants({PM4PY[kind]})"
-            ours, theirs = timed(COUNTERFLOW, "inspect", path), with_peer and timed(sys.executable, "-c", peer)
+            ours, theirs = (
+                timed(COUNTERFLOW, "inspect", path),
+                with_peer and timed(sys.executable, "-c", peer),
+            )
             rows.append((name, kind.upper(), *map(_figures, (ours, theirs))))
     print(markdown(("Log", "Format", "`inspect`", "pm4py"), rows))
 
 
 def _figures(run) -> str:
-    return f"{run.seconds:.1f} s ({run.cpu_seconds:.1f} s of CPU), {run.gigabytes:.2f} GB" if run else "not run"
+    return (
+        f"{run.seconds:.1f} s ({run.cpu_seconds:.1f} s of CPU), {run.gigabytes:.2f} GB" if run else "not run"
+    )
 
 
 if __name__ == "__main__":

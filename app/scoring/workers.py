@@ -1,9 +1,11 @@
 """Where the pieces are scored: on this machine's cores or on a Ray cluster. Results keep their order."""
 
+import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import loky
 import polars as pl
@@ -39,8 +41,9 @@ def on_cluster(
     except ImportError as error:
         raise Unsupported("--cluster needs Ray: pip install 'counterflow[cluster]'") from error
     try:
+        _knock(address)
         ray.init(address, logging_level="error", log_to_driver=False)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise Unsupported(f"Cannot reach a Ray cluster at {address}: {error}") from error
     try:
         free = max(1, int(ray.available_resources().get("CPU", 1)))
@@ -53,6 +56,13 @@ def on_cluster(
         raise cause if isinstance(cause, CounterflowError) else Unsupported(f"Ray failed: {error}") from error
     finally:
         ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray would retry a wrong address for many minutes."""
+    where = urlsplit(address if "://" in address else f"//{address}")
+    if where.port:
+        socket.create_connection((where.hostname, where.port), timeout=10).close()
 
 
 class _Worker:
