@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import socket
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -22,6 +23,7 @@ from app.api.access import Access
 from app.api.gate import Gate
 from app.api.problems import handle_error
 from app.api.routes import audit, curves, explanations, models, monitoring, operations, predictions
+from app.errors import InvalidSettings
 from app.service.logs import logging_config
 from app.service.metrics import SHARED_FOLDER
 from app.service.models import load_bundles
@@ -45,7 +47,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with service.running():
-            gc.freeze()  # Collections that walked the loaded modules would show in the slowest requests.
+            _tune_interpreter()
             yield
 
     package = metadata("counterflow")
@@ -67,11 +69,18 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     return app
 
 
+def _tune_interpreter() -> None:
+    gc.freeze()  # Collections that walked the loaded modules would show in the slowest requests.
+    gc.set_threshold(50_000)  # A batch makes many objects and no cycles.
+    sys.setswitchinterval(0.0005)  # The event loop waits this long for a thread that works on a batch.
+
+
 def serve(settings: Settings) -> None:
     """Run until a signal; then answer the requests in progress, and return."""
-    signal.signal(
-        signal.SIGTERM, lambda *_: sys.exit()
-    )  # uvicorn raises the signal again once it has drained.
+    settings.require_keys_off_loopback()
+    _require_free_address(settings.host, settings.port)
+    # uvicorn raises the signal again once it has drained.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     options: dict[str, Any] = {
         "host": settings.host,
         "port": settings.port,
@@ -98,9 +107,17 @@ def serve(settings: Settings) -> None:
         )
 
 
+def _require_free_address(host: str, port: int) -> None:
+    """uvicorn would find out only once the models are loaded, and say so in the middle of its log."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port)[0]
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        raise InvalidSettings(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
 def _require_servable(settings: Settings) -> None:
     """Say once, here, what every worker would otherwise fail on."""
-    settings.require_keys_off_loopback()
     load_bundles(settings.models)
     with closing(Database(settings.database_url)) as database:
         migrate(database)

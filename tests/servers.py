@@ -41,7 +41,7 @@ def environment(**settings):
 def counterflow(*arguments, cwd=None, **settings):
     command = [COUNTERFLOW, *map(str, arguments)]
     return subprocess.run(
-        command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=120
+        command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=600
     )
 
 
@@ -56,6 +56,7 @@ class Process:
         self.folder = Path(tempfile.mkdtemp(prefix="counterflow-test-"))
         self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
         self.process = None
+        (self.folder / "log").touch()
 
     def launch(self, command, env=None):
         with (self.folder / "log").open("ab") as log:

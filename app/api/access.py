@@ -39,6 +39,7 @@ class Access:
 
     def identify(self, headers: Headers) -> Caller:
         if not self._callers:
+            self.require_local(headers)
             return LOCAL
         scheme, _, token = headers.get("authorization", "").partition(" ")
         secret = headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")

@@ -36,15 +36,14 @@ async def read_body(request: Request, reserve: Callable[[int], object]) -> bytes
 
 
 def parse_body(body: bytes, call: Call, models: Models) -> Any:
-    """orjson refuses NaN, infinities and lone surrogates, so nothing after it meets them."""
+    """orjson refuses NaN, infinities, lone surrogates and deep nesting, so nothing after it meets them."""
     try:
         payload = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
-        _require_shallow(payload)
-    except (orjson.JSONDecodeError, RecursionError) as error:
+        call.request = to_json(payload)
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
         call.request = to_json(body[:KEPT_OF_A_BROKEN_BODY].decode(errors="replace"))
         call.mentions = [Mention(UNIDENTIFIED, None, None)]
         raise Refusal(422, "invalid_json", f"body: {error}") from None
-    call.request = to_json(payload)
     call.mentions = _mentions(payload, models)
     return payload
 
@@ -59,20 +58,6 @@ def note_idempotency(call: Call, key: str, payload: Any) -> None:
 def _require_small(size: int) -> None:
     if size > limits.BODY_BYTES:
         raise Refusal(413, "body_too_large", f"body: the limit is {limits.BODY_BYTES // 2**20} MiB")
-
-
-def _require_shallow(payload: Any) -> None:
-    level: list[Any] = [[payload]]
-    for _ in range(limits.NESTING + 1):
-        level = [
-            value
-            for container in level
-            for value in (container.values() if isinstance(container, dict) else container)
-            if type(value) is dict or type(value) is list
-        ]
-        if not level:
-            return
-    raise RecursionError(f"it is nested more than {limits.NESTING} deep")
 
 
 def _mentions(payload: Any, models: Models) -> list[Mention]:

@@ -41,7 +41,8 @@ class Gate:
             await send(message)
 
         try:
-            self._access.require_local(Headers(scope=scope))
+            if scope["method"] != "POST":  # A POST is checked further in, where its refusal is audited.
+                self._access.require_local(Headers(scope=scope))
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
             if status:

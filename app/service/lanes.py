@@ -58,6 +58,7 @@ class Batcher(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
+            await self._gather()
             batch, self._waiting = self._waiting[: self._largest], self._waiting[self._largest :]
             try:
                 results = await self._handle([item for item, _ in batch])
@@ -71,4 +72,12 @@ class Batcher(Generic[Item, Result]):
                 for (_, future), result in zip(batch, results, strict=True):
                     if not future.done():
                         future.set_result(result)
+            await asyncio.sleep(0)
+
+    async def _gather(self) -> None:
+        """Let in the requests that have already reached the server: each needs two turns of the loop."""
+        seen = 0
+        while seen < len(self._waiting) < self._largest:
+            seen = len(self._waiting)
+            await asyncio.sleep(0)
             await asyncio.sleep(0)

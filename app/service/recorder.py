@@ -40,17 +40,18 @@ class Recorder:
     async def change(self, call: Call, change: Change) -> str | None:
         """The response, or None where a duplicate took the idempotency key first."""
 
-        def apply(connection: Connection) -> str | None:
+        def apply(connection: Connection) -> str:
             response = to_json(change.apply(connection))
-            if journal.append(connection, [call.answered(response)]) == [True]:
-                return response
-            connection.rollback()
-            return None
+            journal.append(connection, [call.answered(response)])
+            return response
 
-        with self._metrics.audit_failures.count_exceptions(Unavailable):
-            response = await self._storage.write(apply, patience=60)
+        try:
+            with self._metrics.audit_failures.count_exceptions(Unavailable):
+                response = await self._storage.write(apply, patience=60)
+        except journal.KeyTaken:
+            return None
         if change.erases:
-            await self._storage.read(lambda _: self._storage.database.scrub())
+            await self._storage.run(self._storage.database.scrub)
         return response
 
     async def refusal(self, call: Call, status: int, response: str) -> None:
@@ -74,4 +75,4 @@ class Recorder:
             return await self._batcher.submit(entry)
 
     def _commit_group(self, entries: list[Entry]) -> Awaitable[list[bool]]:
-        return self._journal.write(lambda db: journal.append(db, entries))
+        return self._journal.run(lambda: journal.commit(self._journal.database, entries))

@@ -21,25 +21,21 @@ class Storage:
         self._lane = Lane(what, threads, queue=256)
 
     async def read(self, query: Callable[[Connection], Result], patience: float = PATIENCE_SECONDS) -> Result:
-        return await self._run(self.database.reading, query, patience)
+        return await self.run(lambda: _within(self.database.reading(), query), patience)
 
     async def write(
         self, change: Callable[[Connection], Result], patience: float = PATIENCE_SECONDS
     ) -> Result:
-        return await self._run(self.database.writing, change, patience)
+        return await self.run(lambda: _within(self.database.writing(), change), patience)
 
-    async def _run(
-        self,
-        connect: Callable[[], AbstractContextManager[Connection]],
-        work: Callable[[Connection], Result],
-        patience: float,
-    ) -> Result:
-        def connected() -> Result:
-            with connect() as connection:
-                return work(connection)
-
+    async def run(self, work: Callable[[], Result], patience: float = PATIENCE_SECONDS) -> Result:
         try:
             async with asyncio.timeout(patience):
-                return await self._lane.run(connected)
+                return await self._lane.run(work)
         except TimeoutError as error:
             raise DatabaseUnavailable("The database did not answer in time; try again shortly") from error
+
+
+def _within(connecting: AbstractContextManager[Connection], work: Callable[[Connection], Result]) -> Result:
+    with connecting as connection:
+        return work(connection)

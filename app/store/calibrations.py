@@ -1,10 +1,10 @@
-"""The calibration states of each model version. Old ones are kept, because audit rows name them."""
+"""The newest calibration state of each model version."""
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
-from app.store.bulk import insert_rows
+from app.store.bulk import Insert, insert_all
 from app.store.tables import calibrations
 
 
@@ -24,4 +24,6 @@ def newest(connection: Connection, version: str, after: int) -> Calibration | No
 
 def publish(connection: Connection, calibration: Calibration) -> None:
     """Where two workers computed the same revision, the first one's state holds for both."""
-    insert_rows(connection, calibrations, [calibration._asdict()], "ON CONFLICT DO NOTHING")
+    insert_all(connection, Insert(calibrations, [calibration], "ON CONFLICT DO NOTHING"))
+    older = calibrations.c.revision < calibration.revision
+    connection.execute(delete(calibrations).filter_by(model_version=calibration.model_version).where(older))

@@ -42,6 +42,12 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @contextmanager
+    def inserting(self) -> Iterator[Connection]:
+        """A transaction for one call of `insert_all`. Postgres needs no BEGIN and COMMIT around that."""
+        with self.writing() if self.is_sqlite else self.reading() as connection:
+            yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+
     def scrub(self) -> None:
         """Drop the copies of erased rows that SQLite's write-ahead log still holds."""
         if self.is_sqlite:
@@ -65,7 +71,8 @@ def _parse(text: str) -> URL:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    return create_engine(url, pool_pre_ping=True, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+    # No ping before each use: the service's chores use the pool all the time, and one failure renews it all.
+    return create_engine(url, pool_size=10, pool_timeout=WAIT_SECONDS, hide_parameters=True)
 
 
 def _sqlite_engine(url: URL, create: bool) -> Engine:

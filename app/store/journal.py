@@ -1,11 +1,13 @@
 """Writing requests down: their audit rows, and the predictions that they made."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exc
 
 from app.store import tables, tallies
-from app.store.bulk import insert_rows
+from app.store.bulk import Insert, insert_all
+from app.store.database import Database
 from app.store.records import Entry, LatestAnswer
 
 KEEP_THE_LATEST = """
@@ -16,38 +18,54 @@ KEEP_THE_LATEST = """
 """
 
 
-def append(connection: Connection, entries: Sequence[Entry]) -> list[bool]:
+class KeyTaken(Exception):
+    """A duplicate of the request was recorded under its idempotency key first."""
+
+
+class MentionRow(NamedTuple):
+    case_id: str
+    model: str | None
+    position: int | None
+    request_id: str
+    time: float
+
+
+def commit(database: Database, entries: Sequence[Entry]) -> list[bool]:
     """Say for each entry whether it was written: one whose idempotency key is taken is left out."""
+    try:
+        with database.inserting() as connection:
+            append(connection, entries)
+    except KeyTaken:
+        half = len(entries) // 2
+        return commit(database, entries[:half]) + commit(database, entries[half:]) if half else [False]
+    return [True] * len(entries)
+
+
+def append(connection: Connection, entries: Sequence[Entry]) -> None:
     # Every transaction takes its locks in the same order, so that two workers cannot deadlock.
-    rows = sorted((entry.audit for entry in entries), key=lambda row: row.idempotency_key or "")
-    tail = "ON CONFLICT DO NOTHING RETURNING request_id"
-    written = set(insert_rows(connection, tables.audit, [row._asdict() for row in rows], tail).scalars())
-    kept = [entry for entry in entries if entry.audit.request_id in written]
-    _add_mentions(connection, kept)
-    _add_predictions(connection, kept)
-    _keep_latest(connection, [latest for entry in kept for latest in entry.latest])
-    return [entry.audit.request_id in written for entry in entries]
-
-
-def _add_mentions(connection: Connection, entries: Sequence[Entry]) -> None:
-    rows = [
-        {**mention._asdict(), "request_id": entry.audit.request_id, "time": entry.audit.time}
+    audit = sorted((entry.audit for entry in entries), key=lambda row: row.idempotency_key or "")
+    mentions = [
+        MentionRow(*mention, entry.audit.request_id, entry.audit.time)
         for entry in entries
         for mention in entry.mentions
     ]
-    if rows:
-        insert_rows(connection, tables.mentions, rows)
-
-
-def _add_predictions(connection: Connection, entries: Sequence[Entry]) -> None:
-    if predictions := [prediction for entry in entries for prediction in entry.predictions]:
-        insert_rows(connection, tables.predictions, [prediction._asdict() for prediction in predictions])
-        tallies.add(connection, predictions)
-
-
-def _keep_latest(connection: Connection, answers: Sequence[LatestAnswer]) -> None:
-    latest = {(answer.model, answer.case_id): answer for answer in sorted(answers, key=lambda one: one.time)}
-    if latest:
-        insert_rows(
-            connection, tables.cases, [latest[key]._asdict() for key in sorted(latest)], KEEP_THE_LATEST
+    predictions = [prediction for entry in entries for prediction in entry.predictions]
+    try:
+        insert_all(
+            connection,
+            Insert(tables.audit, audit),
+            Insert(tables.mentions, mentions),
+            Insert(tables.predictions, predictions),
+            Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
+            tallies.change(predictions),
         )
+    except exc.IntegrityError as error:
+        if "idempotency_key" in str(error.orig):
+            raise KeyTaken from error
+        raise
+
+
+def _latest(entries: Sequence[Entry]) -> list[LatestAnswer]:
+    answers = sorted((answer for entry in entries for answer in entry.latest), key=lambda each: each.time)
+    latest = {(answer.model, answer.case_id): answer for answer in answers}
+    return [latest[case] for case in sorted(latest)]

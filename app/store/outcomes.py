@@ -3,12 +3,14 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, select, update
 
 from app.store import tallies
-from app.store.bulk import insert_rows
+from app.store.bulk import Insert, insert_all
 from app.store.records import Prediction
 from app.store.tables import cases, feedback, predictions
+
+EVIDENCE_PER_CASE = 32
 
 
 class Outcome(NamedTuple):
@@ -17,6 +19,11 @@ class Outcome(NamedTuple):
     undesired: bool
     finished_at: float | None
     reported_at: float
+
+
+class Revision(NamedTuple):
+    model: str
+    revision: int
 
 
 class StoredHistory(NamedTuple):
@@ -39,7 +46,7 @@ def report(connection: Connection, outcome: Outcome) -> int:
     after = [row._replace(undesired=outcome.undesired, finished_at=finished_at) for row in before]
     if after != before:
         connection.execute(update(predictions).filter_by(**case).values(truth))
-        tallies.add(connection, after, before)
+        insert_all(connection, tallies.change(after, before))
     if (outcome.undesired, finished_at) != tuple(known):
         connection.execute(
             update(cases).filter_by(**case).values(**truth, reported_at=outcome.reported_at, worry=None)
@@ -50,7 +57,7 @@ def report(connection: Connection, outcome: Outcome) -> int:
 
 def note_change(connection: Connection, model: str) -> None:
     count = "ON CONFLICT (model) DO UPDATE SET revision = feedback.revision + 1"
-    insert_rows(connection, feedback, [{"model": model, "revision": 1}], count)
+    insert_all(connection, Insert(feedback, [Revision(model, 1)], count))
 
 
 def revision(connection: Connection, model: str) -> int:
@@ -82,14 +89,24 @@ def histories(connection: Connection, model: str, version: str, limit: int) -> l
 
 
 def _evidence(connection: Connection, version: str, case_ids: list[str]) -> dict[str, list[str]]:
-    """Asking the same question again adds no evidence."""
+    """Asking the same question again adds no evidence, and a case that is polled gives an even sample."""
+    case_id, text = predictions.c.case_id, predictions.c.evidence
+    latest_first = func.max(predictions.c.time).desc(), text
+    distinct = (
+        select(
+            case_id,
+            text,
+            (func.row_number().over(partition_by=case_id, order_by=latest_first) - 1).label("rank"),
+            ((func.count().over(partition_by=case_id) - 1) // EVIDENCE_PER_CASE + 1).label("stride"),
+        )
+        .where(case_id.in_(case_ids), text.is_not(None), predictions.c.model_version == version)
+        .group_by(case_id, text)
+        .subquery()
+    )
     rows = connection.execute(
-        select(predictions.c.case_id, predictions.c.evidence)
-        .where(predictions.c.case_id.in_(case_ids), predictions.c.evidence.is_not(None))
-        .filter_by(model_version=version)
-        .distinct()
+        select(distinct.c.case_id, distinct.c.evidence).where(distinct.c.rank % distinct.c.stride == 0)
     )
     evidence = defaultdict(list)
-    for case_id, text in sorted(rows):
-        evidence[case_id].append(text)
+    for row in sorted(rows):
+        evidence[row.case_id].append(row.evidence)
     return evidence

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Table, delete, func, literal_column, select
+from sqlalchemy import ColumnElement, Table, delete, literal_column, select
 
 from app.store.database import Database
-from app.store.tables import audit, calibrations, cases, mentions, predictions, tallies
+from app.store.tables import audit, cases, mentions, predictions, tallies
 
 ROWS_AT_ONCE = 5000
 
@@ -13,16 +13,9 @@ ROWS_AT_ONCE = 5000
 def purge(database: Database, days: float, now: float) -> dict[str, int]:
     """Return the rows deleted from each table."""
     before = now - timedelta(days=1).total_seconds() * days
-    other = calibrations.alias()
-    # The state in force at the cutoff still answered some of the requests that stay.
-    in_force = select(func.max(other.c.revision)).where(
-        other.c.model_version == calibrations.c.model_version, other.c.active_from < before
-    )
     # Audit rows go before their mentions: if this is interrupted, erasure still finds every payload.
-    expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)} | {
-        tallies: tallies.c.start + tallies.c.span <= before,
-        calibrations: calibrations.c.revision < in_force.scalar_subquery(),
-    }
+    expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)}
+    expired[tallies] = tallies.c.start + tallies.c.span <= before
     deleted = {table.name: _delete(database, table, condition) for table, condition in expired.items()}
     database.scrub()
     return deleted

@@ -5,14 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, select
 
+from app.store.bulk import Insert, insert_all
 from app.store.records import Prediction
 from app.store.tables import predictions, tallies
 from app.store.tally import Tally, packed_tally
 
 HOUR, MINUTE = SPANS = (3600, 60)
-INSERT = insert(tallies).inline()
+
+
+class TallyRow(NamedTuple):
+    model: str
+    span: int
+    start: int
+    counts: bytes
+    fresh: bool | None
 
 
 class Bucket(NamedTuple):
@@ -28,17 +36,17 @@ class Window(NamedTuple):
     end: float
 
 
-def add(connection: Connection, added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> None:
+def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> Insert:
+    """The rows to append where predictions are added, or replace the ones removed."""
     before = _by_minute(removed)
     changes = {bucket: packed_tally(group, before[bucket]) for bucket, group in _by_minute(added).items()}
     rows = [
-        {"model": model, "span": span, "start": start - start % span, "counts": counts, "fresh": True}
+        TallyRow(model, span, start - start % span, counts, fresh=True)
         for (start, model), counts in changes.items()
         for span in SPANS
         if counts
     ]
-    if rows:
-        connection.execute(INSERT, rows)
+    return Insert(tallies, rows)
 
 
 def compact(connection: Connection) -> None:
@@ -47,7 +55,8 @@ def compact(connection: Connection) -> None:
     for period in connection.execute(periods.distinct().order_by("span", "start", "model")).mappings().all():
         packed = connection.scalars(delete(tallies).filter_by(**period).returning(tallies.c.counts)).all()
         if packed:
-            connection.execute(INSERT, {**period, "counts": Tally.unpack(packed).pack(), "fresh": None})
+            merged = TallyRow(**period, counts=Tally.unpack(packed).pack(), fresh=None)
+            insert_all(connection, Insert(tallies, [merged]))
 
 
 def by_step(connection: Connection, window: Window, step: int) -> Iterator[tuple[Bucket, Tally]]:

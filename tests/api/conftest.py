@@ -19,6 +19,13 @@ def server(request, demo_models):
         yield server
 
 
+@pytest.fixture(scope="session")
+def default_server(demo_models):
+    """No keys and both methods, as by default. It gets no feedback, so its answers stay the same."""
+    with Server(demo_models, revised_plus_processes=1) as server:
+        yield server
+
+
 @pytest.fixture
 def client(server):
     """It sends the admin's key."""

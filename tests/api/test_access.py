@@ -45,6 +45,15 @@ def test_a_refused_caller_is_audited_without_a_payload(client, stranger):
     assert stranger.post("/predict", json=trace()).headers["www-authenticate"] == "Bearer"
 
 
+@pytest.mark.parametrize("foreign", [{"Host": "rebound.example"}, {"Origin": "https://elsewhere.example"}])
+def test_without_keys_other_sites_are_refused_and_audited(default_server, foreign):
+    client = default_server.client
+    assert client.get("/audit", headers=foreign).json()["code"].startswith("foreign_")
+    refused = client.post("/predict", json=trace(), headers=foreign)
+    record = answer(client.get(f"/audit/{refused.headers['x-request-id']}"))
+    assert record["response"]["code"].startswith("foreign_") and record["request"] is None
+
+
 def test_a_key_in_any_encoding_is_only_wrong(stranger):
     problem(stranger.get("/models", headers={b"X-API-Key": "clé".encode("latin-1")}), 401)
 

@@ -1,8 +1,16 @@
+import sys
+
+import psutil
 import pytest
 
-from tests.api.traces import AT_RISK, SMOOTH, answer, problem, trace
+from tests.api.traces import AT_RISK, SMOOTH, answer, trace
 
 DECLINED = [*AT_RISK, "Final review", "Declined"]
+
+
+@pytest.fixture
+def client(default_server):
+    return default_server.client
 
 
 @pytest.mark.parametrize("body", [trace(), trace(DECLINED, finished=True), {"events": AT_RISK}])
@@ -26,10 +34,15 @@ def test_with_no_time_to_search_the_prediction_still_comes(client):
     assert reply["probability"] == answer(client.post("/predict", json=trace()))["probability"]
 
 
-def test_a_method_that_is_switched_off_says_so(client):
-    assert (
-        "switched off" in problem(client.post("/explain", json=trace(method="revised_plus")), 422)["detail"]
-    )
+def test_the_papers_method_runs_in_the_one_process_that_has_torch(default_server, client):
+    body = trace(DECLINED, finished=True, method="revised_plus", budget_ms=30_000)
+    reply = answer(client.post("/explain", json=body))
+    assert reply["method"] == "revised_plus" and not reply["truncated"]
+    assert bool(reply["counterfactuals"]) != bool(reply["none_because"])
+    if sys.platform == "linux":
+        worker = psutil.Process(default_server.process.pid)
+        with_torch = [each for each in (worker, *worker.children()) if "libtorch" in str(each.memory_maps())]
+        assert len(with_torch) == 1 and with_torch != [worker]
 
 
 def test_a_rule_is_pending_until_the_case_finishes(client):

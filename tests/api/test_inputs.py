@@ -55,8 +55,8 @@ def test_events_are_sorted_by_time_and_ties_keep_their_order(client):
 
 def test_shuffled_events_get_the_same_answer_and_a_warning(client):
     body = trace()
-    ordered = answer(client.post("/predict", json=body))
-    shuffled = answer(client.post("/predict", json=body | {"events": body["events"][::-1]}))
+    bodies = [body, body | {"events": body["events"][::-1]}]
+    ordered, shuffled = answer(client.post("/predict/batch", json={"traces": bodies}))["results"]
     assert shuffled["warnings"].pop(0)["code"] == "events_reordered"
     assert figures(shuffled) == figures(ordered)
 
@@ -82,6 +82,7 @@ def test_shuffled_events_get_the_same_answer_and_a_warning(client):
         ("/predict/batch", {"traces": [{"events": ["Register"]}] * 1001}, "traces"),
         ("/explain", trace(count=21), "count"),
         ("/explain", trace(budget_ms=60_001), "budget_ms"),
+        ("/explain", trace(method="revised_plus"), "switched off"),
         ("/conformance", trace(rules="Bogus[a]"), "Bogus"),
         ("/outcomes", {"case_id": "a", "outcome": "bad"}, "outcome"),
     ],
@@ -99,7 +100,7 @@ def test_a_mistake_is_refused_by_name(client, path, body, named):
         b'{"events": ["\\ud800"]}',
         b'{"events": ["Register"], "attributes": {"Amount": NaN}}',
         b'{"events": ["Register"], "attributes": {"Amount": 1e999}}',
-        b'{"history": ' + b"[" * 40 + b"]" * 40 + b"}",
+        b'{"history": ' + b"[" * 300 + b"]" * 300 + b"}",
         b"[" * 1_000_000,
     ],
     ids=range(8),

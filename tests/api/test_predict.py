@@ -19,6 +19,11 @@ FLAT_KEYS = {
 }
 
 
+@pytest.fixture
+def client(default_server):
+    return default_server.client
+
+
 @pytest.mark.parametrize(
     "body", [trace(), {"events": AT_RISK}, {"events": ["Unheard of"]}, trace(finished=True)]
 )

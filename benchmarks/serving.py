@@ -1,0 +1,152 @@
+"""Start-up, latency, throughput and memory of one worker on Sepsis, with keys and the audit log on Postgres.
+
+python -m benchmarks.serving [--models DIR] [--seconds N]
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from app.bundle.bundle import Bundle, load_bundle
+from app.eventlog.trace import Trace
+from app.predictor.flat import trace_json
+from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile, wrk
+from benchmarks.logs import labelled_task
+from benchmarks.servers import memory, trained
+from benchmarks.serving_peers import BareServer, MLServer
+from benchmarks.tables import markdown
+from tests.servers import Postgres, Server
+
+EVENTS = 15
+ROUNDS = 3
+EXPLANATIONS_A_SECOND = 2
+Row = tuple[str, str]
+
+
+def running_cases() -> list[Trace]:
+    _, cases = labelled_task("sepsis")
+    traces = (case.trace for case in cases if len(case.trace.events) > EVENTS)
+    return [trace._replace(events=trace.events[:EVENTS], finished=False, case_id=CASE) for trace in traces]
+
+
+def post(path: str, body: dict[str, Any], case_id: object) -> Request:
+    return Request(path, json.dumps(body | {"case_id": f"{path}-{case_id}"}).encode())
+
+
+def start_up(server: Server) -> Iterator[Row]:
+    seconds = []
+    for _ in range(ROUNDS):
+        server.stop()
+        started = time.perf_counter()
+        server.start().wait()
+        seconds.append(time.perf_counter() - started)
+    yield "Start-up, to the first 200 from /readyz", f"{median(seconds):.1f} s"
+
+
+def one_caller(server: Server, bodies: Sequence[Any], at_risk: Sequence[Any]) -> Iterator[Row]:
+    for path, chosen in (("/predict", bodies * 5), ("/explain", at_risk)):
+        timings = in_turn(server.port, [post(path, body, number) for number, body in enumerate(chosen)])
+        yield (
+            f"{path}, one caller: median / 99th percentile",
+            f"{percentile(timings, 50):.1f} / {percentile(timings, 99):.1f} ms",
+        )
+
+
+def throughput(server: Server, bundle: Bundle, traces: Sequence[Trace], seconds: int) -> dict[str, float]:
+    """The servers take turns, so that a slow spell of the machine falls on all of them."""
+    bodies = list(map(trace_json, traces))
+    with MLServer(bundle) as mlserver, BareServer() as bare:
+        loads = {
+            "counterflow": (f"{server.url}/predict", bodies),
+            "MLServer": (mlserver.url + mlserver.predict_path, list(map(mlserver.body, traces))),
+            "a bare FastAPI route": (f"{bare.url}/predict", bodies),
+        }
+        rounds = [{name: wrk(*load, seconds) for name, load in loads.items()} for _ in range(ROUNDS)]
+    return {name: median(rates[name] for rates in rounds) for name in loads}
+
+
+def half_load(
+    server: Server, bodies: Sequence[Any], at_risk: Sequence[Any], rate: float, seconds: int
+) -> Iterator[Row]:
+    def traffic(path: str, chosen: Sequence[Any], rate: float) -> Any:
+        requests = (post(path, body, f"half-{number}") for number, body in enumerate(cycle(chosen)))
+        return threads.submit(paced, server.port, requests, rate, seconds)
+
+    with ThreadPoolExecutor() as threads:
+        loads = traffic("/predict", bodies, rate), traffic("/explain", at_risk, EXPLANATIONS_A_SECOND)
+    predictions, explanations = (load.result() for load in loads)
+    yield (
+        f"/predict at {rate:,.0f} a second: median / 99th percentile",
+        f"{percentile(predictions, 50):.1f} / {percentile(predictions, 99):.1f} ms",
+    )
+    yield (
+        f"/explain beside it, {EXPLANATIONS_A_SECOND} a second: median",
+        f"{percentile(explanations, 50):.0f} ms",
+    )
+
+
+def batches(server: Server, traces: Sequence[Trace]) -> Iterator[Row]:
+    full = [trace_json(traces[n % len(traces)]) for n in range(1000)]
+    names = [{"events": [event["activity"] for event in body["events"]]} for body in full]
+    for kind, bodies in (("full events", full), ("activity names", names)):
+        payloads = (
+            {"traces": [body | {"case_id": f"{kind}-{turn}-{n}"} for n, body in enumerate(bodies)]}
+            for turn in range(7)
+        )
+        timings = in_turn(
+            server.port, [Request("/predict/batch", json.dumps(each).encode()) for each in payloads]
+        )
+        yield (
+            f"/predict/batch, 1,000 traces of {kind}",
+            f"{1e6 / percentile(timings, 50):,.0f} traces a second",
+        )
+
+
+def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
+    traces = running_cases()
+    bodies = list(map(trace_json, traces))
+    answers = bundle.predictor.predict(traces)
+    at_risk = [body for body, answer in zip(bodies, answers, strict=True) if answer.predicted == "undesired"]
+    yield from start_up(server)
+    in_turn(
+        server.port, [post("/explain", at_risk[0] | {"method": "revised_plus", "budget_ms": 60_000}, "warm")]
+    )
+    yield from one_caller(server, bodies, at_risk)
+    rates = throughput(server, bundle, traces, seconds)
+    ours = rates.pop("counterflow")
+    yield "/predict under wrk", f"{ours:,.0f} a second"
+    for name, rate in rates.items():
+        yield f"The same for {name}", f"{rate:,.0f} a second; counterflow serves {ours / rate:.2f} times that"
+    yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds)
+    yield from batches(server, traces)
+    own, whole = memory(server)
+    yield "Memory after all this: the worker / with its explain processes", f"{own:.0f} / {whole:.0f} MB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--models", type=Path, help="a folder with a Sepsis bundle; by default one is trained"
+    )
+    parser.add_argument("--seconds", type=int, default=5, help="the length of each wrk run")
+    options = parser.parse_args()
+    models = options.models or trained("sepsis")
+    with Postgres() as postgres:
+        settings = {
+            "database_url": postgres.new_database(),
+            "api_keys": API_KEYS,
+            "revised_plus_processes": 1,
+        }
+        with Server(models, **settings) as server:
+            rows = list(measure(server, load_bundle(models / "sepsis"), options.seconds))
+    print(markdown(["Measure", "Result"], rows))
+
+
+if __name__ == "__main__":
+    main()

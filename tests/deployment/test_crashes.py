@@ -1,0 +1,48 @@
+import signal
+
+import psutil
+
+from tests.api.traces import answer, problem, trace
+from tests.databases import require_postgres
+from tests.deployment.traffic import Traffic, unrecorded
+from tests.servers import Postgres, Server, eventually
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_server_that_is_killed_under_load_has_recorded_every_answer(demo_models, database_url):
+    with Server(demo_models, database_url=database_url) as server, Traffic(server.url) as traffic:
+        traffic.wait_for(200, count=100)
+        children = psutil.Process(server.process.pid).children()
+        server.stop(signal.SIGKILL)
+        traffic.wait_for(None)
+        eventually(lambda: all(map(has_ended, children)))
+    assert traffic.statuses == {200, None}
+    assert unrecorded(traffic.answers, database_url) == []
+
+
+def test_scoring_stops_with_postgres_and_comes_back_unaided(demo_models):
+    require_postgres()
+    with Postgres() as postgres, Server(demo_models, database_url=(url := postgres.new_database())) as server:
+        with Traffic(server.url) as traffic:
+            traffic.wait_for(200, count=100)
+            postgres.stop()
+            traffic.wait_for(503)
+            refused = server.client.post("/predict", json=trace())
+            assert problem(refused, 503)["code"] == "database_unavailable" and refused.headers["retry-after"]
+            problem(server.client.get("/readyz"), 503)
+            answer(server.client.get("/healthz"))
+            metrics = server.client.get("/metrics").text
+            assert "counterflow_database_up 0.0" in metrics
+            assert "counterflow_audit_failures_total 0.0" not in metrics
+
+            postgres.start()
+            traffic.wait_for(200, count=100)
+            answer(server.client.get("/readyz"))
+        assert traffic.statuses == {200, 503}
+        assert unrecorded(traffic.answers, url) == []

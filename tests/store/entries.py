@@ -1,0 +1,30 @@
+"""What requests leave behind, made without a model."""
+
+from uuid import uuid4
+
+from sqlalchemy import select
+
+from app.store import outcomes
+from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
+
+USUAL = Prediction(0.0, "m", "v1", None, 0.2, False, "at_risk", True, False, 0.0, 10.0, 100.0, "[]")
+
+
+def entry(case_id="a", time=1000.0, key=None, **prediction):
+    request_id = uuid4().hex
+    return Entry(
+        AuditRow(request_id, time, "sam", "/predict", 200, request="{}", response="{}", idempotency_key=key),
+        [Mention(case_id, "m", None)],
+        [USUAL._replace(time=time, case_id=case_id, **prediction)],
+        [LatestAnswer("m", case_id, time, time, None, request_id, 1.0)],
+    )
+
+
+def rows(database, table):
+    with database.reading() as connection:
+        return connection.execute(select(table)).all()
+
+
+def report(database, case_id, undesired, finished_at=None, at=5000.0):
+    with database.writing() as connection:
+        return outcomes.report(connection, outcomes.Outcome("m", case_id, undesired, finished_at, at))
