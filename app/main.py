@@ -65,7 +65,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     # One flat list: an included router would build its handlers again for each request.
     app.router.routes[:0] = [route for router in ROUTERS for route in router.routes]
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.openapi = lambda: openapi.complete(FastAPI.openapi(app), service.models)  # type: ignore[method-assign]
+    app.openapi = lambda: openapi.describe(app, service.models)  # type: ignore[method-assign]
     return app
 
 

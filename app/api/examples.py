@@ -14,7 +14,7 @@ def example_bodies(bundle: Bundle) -> dict[str, Any]:
     trace = trace_json(bundle.examples[0]) | case | {"what_if": True}
     step = {"activity": bundle.examples[0].events[-1].activity}
     return {
-        **dict.fromkeys(("/predict", "/uncertainty", "/conformance", "/trace"), trace),
+        **dict.fromkeys(("/predict", "/predict/prefixes", "/uncertainty", "/conformance", "/trace"), trace),
         "/predict/batch": {"traces": [trace]},
         "/explain": trace | {"count": 3},
         "/processing-time": trace | {"next": step, "explain": True},

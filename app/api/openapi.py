@@ -4,6 +4,13 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+from fastapi import FastAPI
+from fastapi.openapi.constants import REF_TEMPLATE
+from fastapi.routing import APIRoute
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import NamedTupleSchema
+
 from app.api.access import role_needed
 from app.api.examples import example_bodies, example_parameters
 from app.api.problems import MEDIA_TYPE
@@ -25,9 +32,18 @@ IDEMPOTENCY_KEY = {
 PROBLEM = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 
-def complete(generated: Json, models: Models) -> Json:
-    document = copy.deepcopy(generated)
+class TuplesAsObjects(GenerateJsonSchema):
+    """As `to_json` writes a named tuple; FastAPI would describe an array."""
+
+    def named_tuple_schema(self, schema: NamedTupleSchema) -> Json:
+        properties = {field["name"]: self.generate_inner(field["schema"]) for field in schema["fields"]}
+        return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def describe(app: FastAPI, models: Models) -> Json:
+    document = copy.deepcopy(FastAPI.openapi(app))
     components = document["components"]
+    components["schemas"] |= _answer_schemas(app)
     components["securitySchemes"] = SECURITY_SCHEMES
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
@@ -43,6 +59,16 @@ def complete(generated: Json, models: Models) -> Json:
             operation["parameters"] = [IDEMPOTENCY_KEY]
             operation["requestBody"]["content"]["application/json"]["example"] = bodies[path]
     return document
+
+
+def _answer_schemas(app: FastAPI) -> Json:
+    routes = [route for route in app.routes if isinstance(route, APIRoute) and route.response_model]
+    _, schemas = TypeAdapter.json_schemas(
+        [(route.unique_id, "serialization", TypeAdapter(route.response_model)) for route in routes],
+        ref_template=REF_TEMPLATE,
+        schema_generator=TuplesAsObjects,
+    )
+    return dict(schemas["$defs"])
 
 
 def _operations(document: Json) -> Iterator[tuple[str, str, Json]]:

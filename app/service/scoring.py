@@ -1,5 +1,6 @@
 """Predicting for many callers at once: a call to the network costs far more than a trace in it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from app.service.models import Model
 
 SHORT_TRACE = 200
 """Up to this many events, handing a trace to a thread costs more than predicting for it."""
+PREFIX_EVENTS = 50_000
+"""About how many events the prefixes of one trace may hold between them."""
 
 
 class Question(NamedTuple):
@@ -51,6 +54,15 @@ def answer_all(questions: Sequence[Question]) -> list[Answer | CounterflowError]
     for indices in groups.values():
         results.update(zip(indices, _answer_alike([questions[index] for index in indices]), strict=True))
     return [results[index] for index in range(len(questions))]
+
+
+def answer_prefixes(whole: Question) -> list[tuple[Question, Answer]]:
+    """Shortest first, and last the trace as it was sent."""
+    length = len(whole.trace.events)
+    stride = math.ceil(length**2 / 2 / PREFIX_EVENTS)
+    traces = [*map(whole.trace.prefix, reversed(range(length - stride, 0, -stride))), whole.trace]
+    questions = [whole._replace(trace=trace, what_if=True) for trace in traces]
+    return list(zip(questions, whole.model.predictor.predict(traces, whole.coverage), strict=True))
 
 
 def _answer_alike(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:

@@ -57,6 +57,18 @@ def test_a_bad_trace_fails_alone_in_its_batch(client):
     assert "Amount" in results[2]["detail"]
 
 
+def test_prefixes_are_answered_as_each_would_be_alone(client):
+    results = answer(client.post("/predict/prefixes", json=trace(finished=True)))["results"]
+    bodies = [*(trace(AT_RISK[:length]) for length in range(1, len(AT_RISK))), trace(finished=True)]
+    alone = [answer(client.post("/predict", json=body)) for body in bodies]
+    assert list(map(figures, results)) == list(map(figures, alone))
+
+
+def test_a_long_trace_gets_a_sample_of_its_prefixes(client):
+    results = answer(client.post("/predict/prefixes", json={"events": ["Check credit"] * 5000}))["results"]
+    assert [reply["events_used"] for reply in results] == list(range(250, 5001, 250))
+
+
 def test_an_unseen_activity_is_named_in_a_warning(client):
     reply = answer(client.post("/predict", json=trace([*AT_RISK, "Consult oracle"])))
     assert reply["events_used"] == len(AT_RISK) + 1

@@ -8,12 +8,12 @@ from app.api.audited import Context
 from app.api.problems import Problem, problem_for
 from app.api.questions import submitted
 from app.api.routing import ContextDep, guarded_router
-from app.api.schemas.answers import BatchOut, UncertaintyOut
+from app.api.schemas.answers import BatchOut, PrefixesOut, UncertaintyOut
 from app.api.schemas.requests import BatchIn, TraceIn
 from app.errors import CounterflowError
 from app.predictor.flat import trace_json
 from app.service.call import Reply
-from app.service.scoring import Question, answer_all
+from app.service.scoring import Question, answer_all, answer_prefixes
 
 router = guarded_router("Scoring")
 
@@ -29,6 +29,13 @@ async def predict(body: TraceIn, context: ContextDep) -> Reply:
 async def predict_batch(body: BatchIn, context: ContextDep) -> BatchOut:
     """For each trace, in order, an answer or a problem document."""
     return {"results": await context.service.compute.run(lambda: _results(body.traces, context))}
+
+
+@router.post("/predict/prefixes")
+async def predict_prefixes(body: TraceIn, context: ContextDep) -> PrefixesOut:
+    """The answer after each event, or after every few of a long trace. It always counts as `what_if`."""
+    answers = await context.service.compute.run(lambda: answer_prefixes(_question(body, context)))
+    return {"results": [context.call.reply(question, answer) for question, answer in answers]}
 
 
 @router.post("/uncertainty")

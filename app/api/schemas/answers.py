@@ -19,6 +19,10 @@ class BatchOut(TypedDict):
     results: list[Reply | Problem]
 
 
+class PrefixesOut(TypedDict):
+    results: list[Reply]
+
+
 class OutcomeSpread(TypedDict):
     mean: float
     std: float
