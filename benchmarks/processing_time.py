@@ -19,29 +19,34 @@ from app.training.processing_time.steps import Steps
 from app.training.split import split_by_time
 from app.uncertainty.forest_intervals import Band
 from benchmarks.logs import labelled_task
+from benchmarks.tables import markdown
 
-LEVELS = [0.05, 0.5, 0.95]
+COVERAGE, LEVELS = 0.9, [0.05, 0.5, 0.95]
 PEERS = {
     "quantile-forest, defaults": {},
     "quantile-forest, whole leaves of 10": {"min_samples_leaf": 10, "max_samples_leaf": None},
 }
 EXPLAINED = 3
+INTERVALS = "Task", "Method", "Coverage", "Score", "Score less ours (95%)", "Width", "MAE", "One step, ms"
+EXPLANATIONS = "Task", "Features", "counterflow, ms", "shap on quantile-forest, ms", "Worst error"
 
 
 def milliseconds(call, subjects):
+    """The median processor time, which other work on the machine hardly changes."""
     times = []
     for subject in subjects:
-        began = time.perf_counter()
+        began = time.process_time()
         call(subject)
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return f"{1000 * median(times):.3g}" if median(times) < 1 else f"{1000 * median(times):,.0f}"
 
 
-def interval_row(task, method, band, truth, speed=""):
-    found = measures(band, truth)
-    minutes = (found[name] / 60 for name in ("interval_score_seconds", "width_seconds", "mae_seconds"))
-    cells = task, method, f"{found['coverage']:.3f}", *(f"{each:.1f}" for each in minutes), speed
-    return f"| {' | '.join(cells)} |"
+def excess(band, ours, steps):
+    """A paired bootstrap over cases, of how many minutes worse this band scores than ours."""
+    worse = band.interval_scores(steps.seconds, COVERAGE) - ours.interval_scores(steps.seconds, COVERAGE)
+    draws = np.random.default_rng(0).exponential(size=(1000, steps.case.max() + 1))[:, steps.case]
+    low, high = np.quantile(draws @ worse / draws.sum(axis=1) / 60, [0.025, 0.975])
+    return f"{low:+.0f} to {high:+.0f}"
 
 
 def activities_alone(steps):
@@ -53,48 +58,48 @@ def activities_alone(steps):
 def worst_shap_error(model, facts):
     """The width's largest error, as a share of its largest contribution, against shap's exact values."""
     forest, row = model.forest_for(facts), encode(model.columns, [facts])
-    explainer = shap.ExactExplainer(lambda rows: forest.bounds(rows, 0.9)[:, 2], model.background)
+    explainer = shap.ExactExplainer(lambda rows: forest.bounds(rows, COVERAGE)[:, 2], model.background)
     exact = explainer(row, silent=True).values[0]
     return np.abs(model.shap(facts).contributions[:, 2] - exact).max() / np.abs(exact).max()
 
 
 def measure(name):
     task, cases = labelled_task(name)
-    train, test = split_by_time(cases)
-    model = ProcessingTime.from_files(fit_processing_time(task, [case.trace for case in train]))
-    seen, unseen = (Steps.of(model.reader, [case.trace for case in part]) for part in (train, test))
+    train, test = ([case.trace for case in part] for part in split_by_time(cases))
+    model = ProcessingTime.from_files(fit_processing_time(task, train))
+    seen, unseen = Steps.of(model.reader, train), Steps.of(model.reader, test)
     rows, unseen_rows = encode(model.columns, seen.facts), encode(model.columns, unseen.facts)
-    requests = [(case.trace.prefix(at), e) for case in test for at, e in enumerate(case.trace.events)][:200]
+    requests = [(trace.prefix(at), event) for trace in test for at, event in enumerate(trace.events)][:200]
+    ours = conformal_band(model, unseen)
 
-    speed = milliseconds(lambda request: model.estimate(*request), requests)
-    intervals = [interval_row(name, "**counterflow**", conformal_band(model, unseen), unseen.seconds, speed)]
+    def row(method, band, speed=""):
+        coverage, width, score, error = measures(band, unseen.seconds).values()
+        score, width, error = (f"{seconds / 60:.1f}" for seconds in (score, width, error))
+        beside = "" if band is ours else excess(band, ours, unseen)
+        return name, method, f"{coverage:.3f}", score, beside, width, error, speed
+
+    intervals = [row("**counterflow**", ours, milliseconds(lambda asked: model.estimate(*asked), requests))]
     for method, settings in PEERS.items():
         peer = RandomForestQuantileRegressor(random_state=0, **settings).fit(rows, seen.seconds)
         speed = milliseconds(lambda row, peer=peer: peer.predict(row[None], LEVELS), unseen_rows[:30])
-        band = Band(*peer.predict(unseen_rows, LEVELS).T)
-        intervals.append(interval_row(name, method, band, unseen.seconds, speed))
+        intervals.append(row(method, Band(*peer.predict(unseen_rows, LEVELS).T), speed))
+    intervals.append(row("per-activity quantiles", activity_band(seen, unseen)))
     intervals.append(
-        interval_row(name, "per-activity quantiles", activity_band(seen, unseen), unseen.seconds)
+        row("counterflow, sent activities alone", conformal_band(model, activities_alone(unseen)))
     )
-    bare = conformal_band(model, activities_alone(unseen))
-    intervals.append(interval_row(name, "counterflow, sent activities alone", bare, unseen.seconds))
 
     explainer = shap.PermutationExplainer(lambda x: peer.predict(x, LEVELS[::2]), model.background, seed=0)
     explainer(unseen_rows[:1], silent=True)  # compiles shap's own code, which is not to be timed
-    theirs = milliseconds(lambda row: explainer(row[None], silent=True), unseen_rows[:EXPLAINED])
-    ours = milliseconds(lambda request: model.attribute(*request), requests[:30])
+    slow = milliseconds(lambda row: explainer(row[None], silent=True), unseen_rows[:EXPLAINED])
+    fast = milliseconds(lambda asked: model.attribute(*asked), requests[:30])
     error = max(worst_shap_error(model, facts) for facts in unseen.sample(EXPLAINED).facts)
-    return intervals, f"| {name} | {len(model.columns)} | {ours} | {theirs} | {error:.1%} |"
+    return intervals, (name, len(model.columns), fast, slow, f"{error:.1%}")
 
 
 def main():
-    results = [measure(name) for name in ("machines", "purchasing")]
-    print("| Task | 90% intervals | Coverage | Interval score, min | Width, min | MAE, min | One step, ms |")
-    print("|---|---|---|---|---|---|---|")
-    print(*(row for intervals, _ in results for row in intervals), sep="\n")
-    print("\n| Task | Features | SHAP, ms | shap on quantile-forest, ms | Worst error against exact SHAP |")
-    print("|---|---|---|---|---|")
-    print(*(row for _, row in results), sep="\n")
+    intervals, explanations = zip(*map(measure, ("machines", "purchasing")), strict=True)
+    print(markdown(INTERVALS, [row for rows in intervals for row in rows]), end="\n\n")
+    print(markdown(EXPLANATIONS, explanations))
 
 
 if __name__ == "__main__":

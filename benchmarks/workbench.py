@@ -14,6 +14,7 @@ from app.service.replay import replay
 from app.settings import read_settings
 from app.training.pipeline import train
 from benchmarks.servers import CACHE, serving
+from benchmarks.tables import markdown
 from tests.web.browser import HOSTILE, VIEWS, chromium, go_to, long_trace, paste, settled, train_wide
 
 MODELS = CACHE / "workbench"
@@ -73,13 +74,14 @@ def print_views(url):
     with chromium() as browser:
         subjects = [("demo", None), ("wide", long_trace())]
         tours = [[tour(browser, url, *subject) for _ in range(ROUNDS)] for subject in subjects]
-    print("| Milliseconds | Demo: drawn | complete | 400 activities, 200 events: drawn | complete |")
-    print("|---|---|---|---|---|")
-    for action in tours[0][0]:
-        cells = (
-            median(each[action][lap] for each in rounds) for rounds in tours for lap in ("drawn", "complete")
-        )
-        print(f"| {action} | {' | '.join(f'{cell:,.0f}' for cell in cells)} |")
+    columns = [(rounds, lap) for rounds in tours for lap in ("drawn", "complete")]
+    rows = [
+        (action, *(f"{median(each[action][lap] for each in rounds):,.0f}" for rounds, lap in columns))
+        for action in tours[0][0]
+    ]
+    print(
+        markdown(("Milliseconds", "Demo, drawn", "Demo, complete", "Large, drawn", "Large, complete"), rows)
+    )
 
 
 def milliseconds(client, path, body):
@@ -95,7 +97,7 @@ def milliseconds(client, path, body):
 def print_requests(client):
     example = {"model": "demo", **client.get("/models/demo").json()["examples"][0]}
     subjects = [(example, "Amount"), ({"model": "wide", **long_trace()}, HOSTILE)]
-    print("\n| POST, ms | Demo | 400 activities, 200 events |\n|---|---|---|")
+    rows = []
     for name, path, options in (
         ("`/trace`: reading and auditing alone", "/trace", {}),
         ("`/processing-time`", "/processing-time", {"next"}),
@@ -109,7 +111,8 @@ def print_requests(client):
             step = {"activity": last["activity"], "start": last["timestamp"], "resource": last["resource"]}
             values = {"next": step, "explain": True, "feature": feature, "target": "processing_time"}
             cells.append(milliseconds(client, path, trace | {key: values[key] for key in options}))
-        print(f"| {name} | {' | '.join(cells)} |")
+        rows.append((name, *cells))
+    print(markdown(("POST, milliseconds", "Demo", "Large"), rows))
 
 
 def main():
@@ -117,6 +120,7 @@ def main():
         settings = read_settings(database_url=server.settings["database_url"])
         replay(settings, load_bundle(MODELS / "demo"), *last_day(time.time()))
         print_views(server.url)
+        print()
         print_requests(server.client)
 
 

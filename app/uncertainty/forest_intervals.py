@@ -33,6 +33,11 @@ class Band(NamedTuple):
         """How far outside the truth lies, in widths, so that one correction suits short and long steps."""
         return np.asarray(np.maximum(self.low - truth, truth - self.high) / np.maximum(self.width, NARROWEST))
 
+    def interval_scores(self, truth: Floats, coverage: float) -> Floats:
+        """Winkler's score: the width, plus a penalty for a miss. Lower is better."""
+        missed_by = np.maximum(self.low - truth, 0) + np.maximum(truth - self.high, 0)
+        return np.asarray(self.width + 2 / (1 - coverage) * missed_by)
+
     def corrected(self, correction: float) -> "Band":
         """A negative correction narrows the band, but no bound passes the point, nor goes under zero."""
         margin = correction * np.maximum(self.width, NARROWEST)
@@ -63,9 +68,3 @@ class ConformalForest:
     def _correction(self, coverage: float) -> float:
         scores = Band.central(self._bins, self._held_out, coverage).scores(self._truth)
         return conformal_quantile(np.sort(scores), coverage)
-
-
-def interval_score(low: Floats, high: Floats, truth: Floats, coverage: float) -> float:
-    """Winkler's score: the mean width, plus a penalty for each miss. Lower is better."""
-    missed_by = np.maximum(low - truth, 0) + np.maximum(truth - high, 0)
-    return float(np.mean(high - low + 2 / (1 - coverage) * missed_by))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from app.training.processing_time.forest import grow_forest
 from app.uncertainty.forest import Bins
-from app.uncertainty.forest_intervals import Band, interval_score
+from app.uncertainty.forest_intervals import Band
 
 
 def quantiles(rows, targets, asked, levels):
@@ -48,5 +48,5 @@ def test_correcting_by_its_own_score_just_reaches_the_truth():
 
 
 def test_the_interval_score_adds_a_penalty_for_each_miss():
-    low, high = np.array([0.0, 0.0]), np.array([10.0, 10.0])
-    assert interval_score(low, high, np.array([5.0, 12.0]), coverage=0.9) == pytest.approx(10 + 20 * 2 / 2)
+    band = Band(np.zeros(2), np.full(2, 5.0), np.full(2, 10.0))
+    assert band.interval_scores(np.array([5.0, 12.0]), coverage=0.9) == pytest.approx([10, 10 + 20 * 2])

@@ -12,7 +12,7 @@ from app.predictor.calibration import DEFAULT_COVERAGE
 from app.predictor.processing_time.facts import ACTIVITY
 from app.predictor.processing_time.model import ProcessingTime
 from app.training.processing_time.steps import Steps
-from app.uncertainty.forest_intervals import Band, interval_score
+from app.uncertainty.forest_intervals import Band
 
 
 def processing_time_quality(
@@ -49,6 +49,6 @@ def measures(band: Band, truth: Floats) -> dict[str, float]:
     return {
         "coverage": float(np.mean((band.low <= truth) & (truth <= band.high))),
         "width_seconds": float(band.width.mean()),
-        "interval_score_seconds": interval_score(band.low, band.high, truth, DEFAULT_COVERAGE),
+        "interval_score_seconds": float(band.interval_scores(truth, DEFAULT_COVERAGE).mean()),
         "mae_seconds": float(np.abs(band.point - truth).mean()),
     }
