@@ -1,6 +1,6 @@
 """The fewest edits between a trace and a variant of it, and the way back from edits to the variant."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from types import ModuleType
 from typing import Literal, NamedTuple
@@ -26,6 +26,8 @@ class Change(NamedTuple):
 def align(trace: Ids, variant: Ids, frozen: int = 0) -> list[Change]:
     """The first `frozen` events are taken to be the same in both."""
     changes = _with_moves(_changes(Levenshtein, trace[frozen:], variant[frozen:], frozen))
+    if len(changes) < 2:
+        return changes
     added = {change.activity for change in changes if change.op in ("insert", "replace")}
     removed = {trace[change.at] for change in changes if change.op in ("delete", "replace")}
     if len(changes) > _READABLE or added.isdisjoint(removed):
@@ -78,26 +80,22 @@ def blocks(changes: Sequence[Change]) -> list[list[Change]]:
     return runs
 
 
-def _changes(metric: ModuleType, trace: Ids, variant: Ids, offset: int) -> Iterator[Change]:
-    for tag, start, stop, new_start, new_stop in metric.opcodes(trace, variant).as_list():
-        if tag == "insert":
-            yield from (Change("insert", offset + start, new) for new in variant[new_start:new_stop])
-        elif tag == "delete":
-            yield from (Change("delete", offset + at, trace[at]) for at in range(start, stop))
-        elif tag == "replace":
-            yield from (
-                Change("replace", offset + start + step, new)
-                for step, new in enumerate(variant[new_start:new_stop])
-            )
+def _changes(metric: ModuleType, trace: Ids, variant: Ids, offset: int) -> list[Change]:
+    return [
+        Change(op, offset + at, trace[at] if op == "delete" else variant[new])
+        for op, at, new in metric.editops(trace, variant).as_list()
+    ]
 
 
-def _with_moves(changes: Iterable[Change]) -> list[Change]:
+def _with_moves(changes: list[Change]) -> list[Change]:
     """A step that is deleted here and inserted there has moved, and keeps its resource and attributes."""
-    merged = list(changes)
     deleted: dict[int, list[int]] = {}
-    for change in reversed(merged):
+    for change in reversed(changes):
         if change.op == "delete":
             deleted.setdefault(change.activity, []).append(change.at)
+    if not deleted:
+        return changes
+    merged = list(changes)
     for index, change in enumerate(merged):
         if change.op == "insert" and deleted.get(change.activity):
             merged[index] = Change("move", change.at, change.activity, deleted[change.activity].pop())

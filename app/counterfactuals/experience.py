@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 from pydantic import BaseModel
@@ -15,6 +14,8 @@ from app.declare.tables import padded
 
 EDGE = -1
 """Stands before a trace's first event and after its last."""
+OPEN = -2
+"""Stands after the last event of a running case, which anything may follow."""
 
 
 class Experience(BaseModel):
@@ -30,8 +31,10 @@ class Experience(BaseModel):
     """How much each activity's presence raises the log odds of the undesired outcome."""
     give_aways: tuple[int, ...]
     """Activities whose presence all but decides the outcome."""
+    usual_risk: tuple[float, float] = (0.0, 0.0)
+    """The risk that the safest quarter of desired cases stay under: while running, and finished."""
     usual_doubt: tuple[float, float] = (0.0, 0.0)
-    """The most doubtful member's risk that most desired cases stay under: while running, and finished."""
+    """The most doubtful member's risk that most desired cases stay under, likewise."""
 
     @cached_property
     def _desired_variants(self) -> list[str]:
@@ -48,38 +51,33 @@ class Experience(BaseModel):
         return [tuple(map(ord, text)) for text, _, _ in found]
 
     @cached_property
-    def _follows(self) -> Ints:
-        """Indexed by `_slots`: the known activities, any unknown one, and the edge."""
-        table = np.zeros((len(self.lean) + 2,) * 2, np.int32)
-        for first, second, cases in self.follows:
-            table[first, second] = cases
+    def oddness(self) -> Floats:
+        """[a, b]: 1 where no case shows b directly after a, and falling with the number that do."""
+        table = np.ones((len(self.lean) + 3,) * 2, np.float32)
+        first, second, cases = np.array(self.follows, int).reshape(-1, 3).T
+        table[first, second] = 1 / np.sqrt(1 + 8 * cases)
+        table[:, OPEN] = 0
         return table
 
-    def cases_with(self, first: Ints, second: Ints) -> Ints:
-        """How many training cases show each directly-follows pair."""
-        known = len(self.lean)
-        return self._follows[np.minimum(first, known), np.minimum(second, known)]
-
-    def unseen(self, variants: Sequence[Ids], finished: bool) -> tuple[Bools, Ints]:
-        """Which steps no training case shows, and the traces with an edge at each end."""
-        framed = padded([(EDGE, *ids, EDGE) for ids in variants])
-        steps = np.array([len(ids) + finished for ids in variants])
-        taken = np.arange(framed.shape[1] - 1) < steps[:, None]
-        return taken & (self.cases_with(framed[:, :-1], framed[:, 1:]) == 0), framed
-
     @cached_property
-    def _lean(self) -> Floats:
-        return np.array([*self.lean, 0.0])
+    def leaning(self) -> Floats:
+        """`lean`, and none for the other ids that `framed` gives."""
+        return np.array([*self.lean, 0, 0, 0])
 
-    def leaning(self, ids: Ints) -> Floats:
-        return self._lean[np.minimum(ids, len(self.lean))]
+    def framed(self, variants: Sequence[Ids], finished: bool) -> Ints:
+        """Each between its edges and filled up with OPEN, with one id for all unknown activities."""
+        end = (EDGE,) if finished else (OPEN,)
+        return np.minimum(padded([(EDGE, *ids, *end) for ids in variants], OPEN), len(self.lean))
 
-    def total_lean(self, variants: Sequence[Ids]) -> Floats:
-        return np.array([sum(map(self._lean_of.get, set(ids), repeat(0.0))) for ids in variants])
+    def unseen(self, framed: Ints) -> Bools:
+        """[trace, step]: the directly-follows pairs that no training case shows."""
+        unseen: Bools = self.oddness[framed[:, :-1], framed[:, 1:]] == 1
+        return unseen
 
-    @cached_property
-    def _lean_of(self) -> dict[int, float]:
-        return dict(enumerate(self.lean))
+    def total_lean(self, framed: Ints) -> Floats:
+        holds = np.zeros((len(framed), len(self.leaning)))
+        np.put_along_axis(holds, framed, 1, axis=1)
+        return holds @ self.leaning
 
 
 def _text(ids: Ids) -> str:

@@ -75,7 +75,7 @@ class Explainer:
         if reason := reasons.hopeless(problem):
             return Explanation(answer, options.method, False, conformance, (), reason)
         variants = self._variants(problem, options, deadline)
-        found = counterfactuals(problem, variants, self.rules, self.manifold, budget)
+        found = counterfactuals(problem, variants, self.rules, budget)
         reason = None if found else reasons.not_found(problem, deadline)
         return Explanation(
             answer, options.method, deadline.cut_short or budget.cut_short, conformance, found, reason
@@ -89,12 +89,9 @@ class Explainer:
         allowed, warnings = actions.controllable(
             self.task, trace, options.controllable, predictor.encoding.activities, self.give_aways
         )
-        return Problem(trace, answer, predictor, self.rules, allowed, options), warnings
+        return Problem(trace, answer, predictor, self.rules, self.manifold, allowed, options), warnings
 
     def _variants(self, problem: Problem, options: Options, deadline: Deadline) -> list[Ids]:
         if options.method == "search":
-            return search(Appraiser(problem, self.experience, self.manifold, deadline), options.count)
-        proposed = list(self.revised_plus.propose(problem, deadline))
-        valid = [ids for ids, ok in zip(proposed, problem.valid(proposed), strict=True) if ok]
-        on_track = dict(zip(valid, problem.risk(valid).on_track, strict=True)) if valid else {}
-        return sorted(valid, key=lambda ids: (not on_track[ids], problem.distance(ids)))[: options.count]
+            return search(Appraiser(problem, self.experience, deadline), options.count)
+        return self.revised_plus.best(problem, deadline, options.count)

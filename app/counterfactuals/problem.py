@@ -11,6 +11,7 @@ from app.counterfactuals.explanation import Options
 from app.declare.rulebook import RuleBook
 from app.declare.tables import Tables, padded
 from app.eventlog.trace import Trace
+from app.networks.manifold import Manifold
 from app.predictor.answer import Answer
 from app.predictor.predictor import Predictor
 from app.predictor.variations import Risk
@@ -25,11 +26,12 @@ class Problem:
         answer: Answer,
         predictor: Predictor,
         rules: RuleBook,
+        manifold: Manifold,
         controllable: Collection[str],
         options: Options,
     ) -> None:
         self.trace, self.answer, self.predictor, self.finished = trace, answer, predictor, trace.finished
-        self.coverage, self.horizon = options.coverage, options.horizon
+        self.manifold, self.coverage, self.horizon = manifold, options.coverage, options.horizon
         self.variations = predictor.vary(trace)
         self.known = len(predictor.encoding.activities)
         self.activities = tuple(dict.fromkeys((*predictor.encoding.activities, *trace.activities)))
@@ -48,6 +50,7 @@ class Problem:
             self.tables = Tables(self.rules, self.activities)
             self._after_past = self.tables.run(past)[0]
         self._changes: dict[Ids, list[Change] | None] = {}
+        self._densities: dict[Ids, float] = {}
 
     def permits(self, change: Change) -> bool:
         adds, removes = change.op in ("insert", "replace"), change.op in ("delete", "replace")
@@ -96,17 +99,17 @@ class Problem:
     def risk(self, variants: Sequence[Ids]) -> Risk:
         return self.variations.risk(padded([self.candidate(ids) for ids in variants]), self.coverage)
 
+    def density(self, variants: Sequence[Ids]) -> list[float]:
+        """Percentiles among real traces, under the VAE."""
+        if new := [ids for ids in variants if ids not in self._densities]:
+            percentiles = self.manifold.density_percentile(list(map(self.as_known, new)), self.finished)
+            self._densities.update(zip(new, percentiles.tolist(), strict=True))
+        return [self._densities[ids] for ids in variants]
+
     def flips(self, risk: Risk) -> Bools:
         """A trace that is already predicted desired, but not surely so, must get on track."""
         better = risk.on_track if self.answer.predicted == "desired" else risk.desired
         return better & (risk.probability < self.answer.probability)
-
-    def valid(self, variants: Sequence[Ids]) -> Bools:
-        valid = np.array([bool(self.changes(ids)) for ids in variants], bool)
-        valid &= ~self.broken(variants).any(axis=1)
-        if valid.any():
-            valid[valid] = self.flips(self.risk([ids for ids, ok in zip(variants, valid, strict=True) if ok]))
-        return valid
 
     def _align(self, ids: Ids) -> list[Change] | None:
         if not ids or ids[: self.frozen] != self.ids[: self.frozen]:

@@ -8,13 +8,12 @@ from app.counterfactuals.explanation import Counterfactual, Edit
 from app.counterfactuals.problem import Problem
 from app.counterfactuals.sentences import summary
 from app.declare.rulebook import RuleBook
-from app.networks.manifold import Manifold
 
 _EVENTS_AT_ONCE = 2_000
 
 
 def counterfactuals(
-    problem: Problem, variants: Sequence[Ids], rules: RuleBook, manifold: Manifold, deadline: Deadline
+    problem: Problem, variants: Sequence[Ids], rules: RuleBook, deadline: Deadline
 ) -> tuple[Counterfactual, ...]:
     """Those on track come first, then the closest; ties keep the method's order."""
     found: list[Counterfactual] = []
@@ -22,17 +21,14 @@ def counterfactuals(
     for begin in range(0, len(variants), size):
         if found and deadline.passed():
             break
-        found += _checked(problem, variants[begin : begin + size], rules, manifold)
+        found += _checked(problem, variants[begin : begin + size], rules)
     return tuple(sorted(found, key=lambda each: (each.decision != "on_track", each.distance)))
 
 
-def _checked(
-    problem: Problem, variants: Sequence[Ids], rules: RuleBook, manifold: Manifold
-) -> Iterator[Counterfactual]:
+def _checked(problem: Problem, variants: Sequence[Ids], rules: RuleBook) -> Iterator[Counterfactual]:
     traces = [problem.variations.trace(problem.candidate(ids)) for ids in variants]
     answers = problem.predictor.predict(traces, problem.coverage)
-    densities = manifold.density_percentile([problem.as_known(ids) for ids in variants], problem.finished)
-    for ids, trace, answer, density in zip(variants, traces, answers, densities.tolist(), strict=True):
+    for ids, trace, answer, density in zip(variants, traces, answers, problem.density(variants), strict=True):
         if answer.predicted == "desired" and answer.probability < problem.answer.probability:
             edits = tuple(_edit(problem, change) for change in problem.changes(ids) or [])
             yield Counterfactual(

@@ -124,5 +124,4 @@ def _pairs_hold(traces: Ints, count: int, finished: bool) -> Bools:
         last[rows] = now
     is_last = np.arange(count + 1) == last[:, None]
     states = np.where(is_last[:, :, None] | is_last[:, None, :], states, transitions[states, OTHER])
-    holds: Bools = (met if finished else alive)[states[:, :count, :count]].all(axis=0)
-    return holds
+    return np.asarray((met if finished else alive)[states[:, :count, :count]].all(axis=0))

@@ -1,6 +1,7 @@
 """Many rules compiled over one list of activities, to run them on many traces at once."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -51,7 +52,8 @@ class Tables:
         return symbols
 
     def advance(self, states: Ints, symbols: Ints) -> Ints:
-        return self._next.take(states + symbols)
+        following: Ints = self._next.take(states + symbols)
+        return following
 
     def run(self, ids: Ints, start: Ints | None = None) -> Ints:
         """The states [trace, rule] after the traces `ids[trace, position]`."""
@@ -66,9 +68,9 @@ class Tables:
         return ~self.accepting.take(states >> 2) if finished else self.dead.take(states >> 2)
 
 
-def padded(sequences: Sequence[Sequence[int]]) -> Ints:
-    """One row for each sequence, filled up with -1."""
-    rows = np.full((len(sequences), max(map(len, sequences), default=0)), -1)
-    for row, sequence in zip(rows, sequences, strict=True):
-        row[: len(sequence)] = sequence
+def padded(sequences: Sequence[Sequence[int]], filler: int = -1) -> Ints:
+    """One row for each sequence, filled up to the longest."""
+    lengths = np.fromiter(map(len, sequences), int, len(sequences))
+    rows = np.full((len(sequences), lengths.max(initial=0)), filler)
+    rows[np.arange(rows.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(sequences), int)
     return rows

@@ -1,9 +1,9 @@
 """How good a bundle's counterfactuals are on labelled cases: the paper's Table 3, and what it leaves out."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -36,23 +36,24 @@ class Figures(NamedTuple):
     """Means over the factuals that got a result; None where none did."""
 
     factuals: int
-    coverage: float | None
-    median_ms: float | None
-    p95_ms: float | None
+    coverage: float | None = None
+    median_ms: float | None = None
+    p95_ms: float | None = None
+    slowest_ms: float | None = None
     # Over all of a factual's results, as in the paper.
-    results: float | None
-    flips_again: float | None
-    no_violation: float | None
-    y_nn: float | None
-    diversity: float | None
-    distances: metrics.Distances | None
+    results: float | None = None
+    flips_again: float | None = None
+    no_violation: float | None = None
+    y_nn: float | None = None
+    diversity: float | None = None
+    distances: metrics.Distances | None = None
     # Of its first result.
-    edits: float | None
-    judge_agrees: float | None
-    unseen_steps: float | None
-    dense: float | None
-    give_away_edits: float | None
-    only_give_aways: float | None
+    edits: float | None = None
+    judge_agrees: float | None = None
+    unseen_steps: float | None = None
+    dense: float | None = None
+    give_away_edits: float | None = None
+    only_give_aways: float | None = None
 
 
 def assess_counterfactuals(
@@ -61,15 +62,18 @@ def assess_counterfactuals(
     """With the default settings, and a judge that learns from the bundle's variants."""
     chosen, attempts = spread(factuals(explainer, cases), MOST_FACTUALS), []
     for done, trace in enumerate(chosen, start=1):
-        began = time.perf_counter()
-        found = explainer.explain(trace, Options()).counterfactuals
-        seconds = time.perf_counter() - began
-        attempts.append(Attempt(trace, [trace._replace(events=each.events) for each in found], seconds))
+        attempts.append(attempt(explainer, trace, Options()))
         progress("Explaining", done / len(chosen))
     experience = explainer.experience
     trees = HistGradientBoostingClassifier(min_samples_leaf=5, early_stopping=False, random_state=0)
     trees.fit(activity_counts(experience.variants, len(experience.lean)), experience.desired)
     return figures(explainer, attempts, trees.predict)
+
+
+def attempt(explainer: Explainer, trace: Trace, options: Options) -> Attempt:
+    began = time.perf_counter()
+    found = explainer.explain(trace, options).counterfactuals
+    return Attempt(trace, [trace._replace(events=each.events) for each in found], time.perf_counter() - began)
 
 
 def factuals(explainer: Explainer, cases: Sequence[Case]) -> list[Trace]:
@@ -94,72 +98,56 @@ def ids_of(explainer: Explainer, trace: Trace) -> Ids:
 
 
 def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> Figures:
-    milliseconds = [1000 * attempt.seconds for attempt in attempts]
-    median, p95 = np.percentile(milliseconds, [50, 95]).tolist() if attempts else (None, None)
-    answered = [attempt for attempt in attempts if attempt.results]
-    basics = len(attempts), len(answered) / len(attempts) if attempts else None, median, p95
+    if not attempts:
+        return Figures(0)
+    answered = [each for each in attempts if each.results]
+    median, p95, slowest = np.percentile([1000 * each.seconds for each in attempts], [50, 95, 100]).tolist()
+    basics = Figures(len(attempts), len(answered) / len(attempts), median, p95, slowest)
     if not answered:
-        return Figures._make([*basics, *[None] * (len(Figures._fields) - len(basics))])
-    return Figures(*basics, *_of_all(explainer, answered), *_of_the_first(explainer, answered, judge))
+        return basics
+    traces = (trace for each in answered for trace in (each.factual, *each.results))
+    width = 1 + max(*map(len, explainer.experience.variants), *(len(trace.events) for trace in traces))
+    rows = [_of_all(explainer, each, width) | _of_the_first(explainer, each, judge) for each in answered]
+    means: dict[str, Any] = {name: np.mean([row[name] for row in rows], axis=0).tolist() for name in rows[0]}
+    means["distances"] = metrics.Distances(*means["distances"])
+    return basics._replace(**means)
 
 
-def _of_all(
-    explainer: Explainer, attempts: Sequence[Attempt]
-) -> tuple[float, float, float, float, float, metrics.Distances]:
-    experience, predictor = explainer.experience, explainer.predictor
-    names = (*predictor.encoding.activities, "")
-    traces = (trace for attempt in attempts for trace in (attempt.factual, *attempt.results))
-    width = 1 + max(*map(len, experience.variants), *(len(trace.events) for trace in traces))
-
-    def desired(traces: Iterable[Trace]) -> float:
-        return fmean(answer.predicted == "desired" for answer in predictor.predict(list(traces)))
-
-    def measures(attempt: Attempt) -> list[float]:
-        factual, *rows = (
-            metrics.as_in_the_paper(ids_of(explainer, trace), len(names), width)
-            for trace in (attempt.factual, *attempt.results)
-        )
-        near = (
-            ids for each in attempt.results for ids in experience.nearest(ids_of(explainer, each), NEIGHBOURS)
-        )
-        return [
-            len(rows),
-            desired(attempt.results),
-            fmean(
-                not explainer.rules.check(each.activities, each.finished).violated for each in attempt.results
-            ),
-            desired(Trace(tuple(Event(names[each]) for each in ids), finished=True) for ids in near),
-            metrics.diversity(rows),
-            *np.mean([metrics.distances(factual, row) for row in rows], axis=0),
-        ]
-
-    results, flips, no_violation, y_nn, diversity, *rest = np.mean(
-        list(map(measures, attempts)), axis=0
-    ).tolist()
-    return results, flips, no_violation, y_nn, diversity, metrics.Distances(*rest)
-
-
-def _of_the_first(
-    explainer: Explainer, attempts: Sequence[Attempt], judge: Judge
-) -> tuple[float, float, float, float, float, float]:
-    experience, give_aways = explainer.experience, set(explainer.experience.give_aways)
-    firsts = [ids_of(explainer, attempt.results[0]) for attempt in attempts]
-
-    def give_away_share(before: Ids, after: Ids) -> float:
-        touched = [
-            {each.activity, before[each.at] if each.op == "replace" else -1} for each in align(before, after)
-        ]
-        return fmean([bool(each & give_aways) for each in touched] or [0])
-
-    shares = [
-        give_away_share(ids_of(explainer, each.factual), ids)
-        for each, ids in zip(attempts, firsts, strict=True)
-    ]
-    return (
-        fmean(Levenshtein.distance(each.factual.activities, each.results[0].activities) for each in attempts),
-        fmean(judge(activity_counts(firsts, len(experience.lean)))),
-        fmean(experience.unseen(firsts, finished=True)[0].sum(axis=1)),
-        fmean(explainer.manifold.density_percentile(firsts) >= LOWEST_DENSITY),
-        fmean(shares),
-        fmean(share == 1 for share in shares),
+def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any]:
+    names = (*explainer.predictor.encoding.activities, "")
+    variants = [ids_of(explainer, trace) for trace in attempt.results]
+    factual, *rows = (
+        metrics.as_in_the_paper(ids, len(names), width)
+        for ids in (ids_of(explainer, attempt.factual), *variants)
     )
+    near = [ids for each in variants for ids in explainer.experience.nearest(each, NEIGHBOURS)]
+    reports = [explainer.rules.check(each.activities, each.finished) for each in attempt.results]
+
+    def desired(traces: Sequence[Trace]) -> float:
+        return fmean(answer.predicted == "desired" for answer in explainer.predictor.predict(traces))
+
+    return {
+        "results": len(rows),
+        "flips_again": desired(attempt.results),
+        "no_violation": fmean(not report.violated for report in reports),
+        "y_nn": desired([Trace(tuple(Event(names[each]) for each in ids), finished=True) for ids in near]),
+        "diversity": metrics.diversity(rows),
+        "distances": np.mean([metrics.distances(factual, row) for row in rows], axis=0),
+    }
+
+
+def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[str, Any]:
+    experience, factual, first = explainer.experience, attempt.factual, attempt.results[0]
+    before, after = ids_of(explainer, factual), ids_of(explainer, first)
+    touched = [
+        {each.activity, before[each.at] if each.op == "replace" else -1} for each in align(before, after)
+    ]
+    give_away_share = fmean([not each.isdisjoint(experience.give_aways) for each in touched] or [0])
+    return {
+        "edits": Levenshtein.distance(factual.activities, first.activities),
+        "judge_agrees": judge(activity_counts([after], len(experience.lean)))[0],
+        "unseen_steps": experience.unseen(experience.framed([after], finished=True)).sum(),
+        "dense": explainer.manifold.density_percentile([after])[0] >= LOWEST_DENSITY,
+        "give_away_edits": give_away_share,
+        "only_give_aways": give_away_share == 1,
+    }

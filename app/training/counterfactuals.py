@@ -25,7 +25,7 @@ MOST_VARIANT_EVENTS = 200_000
 GIVE_AWAY_RATIO = 0.1
 """A give-away's cases hold at most this share of the other class that chance would put there."""
 GIVE_AWAY_EVIDENCE = 3
-DOUBT_SAMPLE, DOUBT_QUANTILE = 200, 0.75
+USUAL_SAMPLE = 200
 
 Tally = Counter[tuple[Ids, bool, bool]]
 """Cases by variant, by whether they are finished, and by whether they are undesired."""
@@ -38,12 +38,14 @@ def fit_explainer(
     progress("Mining rules", 0)
     logged = {event.activity for case in cases for event in case.trace.events}
     own = read_decl(task.actions.rules, logged) if task.actions.rules else []
-    rules = own + mine_rules(cases)
+    mined = mine_rules(cases)
+    given = {rule.text for rule in own}
+    rules = own + [rule for rule in mined if rule.text not in given]
     experience = fit_experience(task, cases, predictor)
     progress("Mining rules", 1)
 
     finished = [task.outcome.before(case.trace).activities for case in cases if case.trace.finished]
-    process_rules = [rule for rule in rules if rule.source == "process"]
+    process_rules = [rule for rule in mined if rule.source == "process"]
     vae_files, vae_quality = fit_vae(finished, activities, process_rules, progress)
     files = {
         RULES_FILE: STORED_RULES.dump_json(rules),
@@ -77,6 +79,11 @@ def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> E
     decisive = (by_chance >= GIVE_AWAY_EVIDENCE) & (holders <= GIVE_AWAY_RATIO * by_chance)
     surplus = np.log((holders + 1) / (by_chance + 1))
 
+    desired = [case.trace for case in cases if case.trace.finished and not case.undesired]
+    sample = desired[:: 1 + len(desired) // USUAL_SAMPLE]
+    halfway = [trace.prefix(1 + len(trace.events) // 2) for trace in sample]
+    running, ended = _usual(predictor, halfway), _usual(predictor, sample)
+
     variants = _frequent_variants(tally)
     return Experience(
         variants=tuple(variants),
@@ -84,22 +91,18 @@ def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> E
         follows=tuple((*pair, count) for pair, count in follows.items() if len(index) not in pair),
         lean=tuple((surplus[1] - surplus[0]).round(3).tolist()),
         give_aways=tuple(np.flatnonzero(decisive.any(axis=0)).tolist()),
-        usual_doubt=_usual_doubt(predictor, cases),
+        usual_risk=(running[0], ended[0]),
+        usual_doubt=(running[1], ended[1]),
     )
 
 
-def _usual_doubt(predictor: Predictor, cases: Sequence[Case]) -> tuple[float, float]:
-    desired = [case.trace for case in cases if case.trace.finished and not case.undesired]
-    sample = desired[:: 1 + len(desired) // DOUBT_SAMPLE]
-
-    def doubt(trace: Trace) -> float:
-        return float(predictor.vary(trace).risk(np.arange(len(trace.events))[None]).members.max())
-
-    halfway = [trace.prefix(1 + len(trace.events) // 2) for trace in sample]
-    running, finished = (
-        np.quantile(list(map(doubt, traces)) or [0], DOUBT_QUANTILE) for traces in (halfway, sample)
+def _usual(predictor: Predictor, traces: Sequence[Trace]) -> tuple[float, float]:
+    """The lower quartile of the committee's risk, and the upper one of its most doubtful member's."""
+    risks = [predictor.vary(trace).risk(np.arange(len(trace.events))[None]) for trace in traces]
+    return (
+        float(np.quantile([each.probability[0] for each in risks] or [0], 0.25)),
+        float(np.quantile([each.members.max() for each in risks] or [0], 0.75)),
     )
-    return float(running), float(finished)
 
 
 def _frequent_variants(tally: Tally) -> list[Ids]:

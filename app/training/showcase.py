@@ -13,7 +13,7 @@ from app.predictor.predictor import Predictor
 from app.training.prefixes import open_prefixes, thinned
 
 PATHS = 300
-TRIES = 10
+TRIES = 20
 MORNING = 9 * 3600
 
 
@@ -23,16 +23,24 @@ def showcase(predictor: Predictor, explainer: Explainer, cases: Sequence[Case]) 
     paths = Counter(prefix.trace.activities for prefix in open_prefixes(outcome, cases))
     endings = Counter(outcome.before(case.trace).activities for case in cases if case.undesired)
     running = [_usual(predictor, cases, path) for path, _ in paths.most_common(PATHS)]
-    risk = [answer.probability for answer in predictor.predict(running)]
-    ranked = [running[index] for index in sorted(range(len(running)), key=lambda index: -risk[index])]
-    advisable = (
-        trace for trace in ranked[:TRIES] if explainer.explain(trace, Options(budget=60)).counterfactuals
-    )
+    answers = predictor.predict(running)
+    risky = [trace for trace, answer in zip(running, answers, strict=True) if answer.predicted == "undesired"]
+    safest = [
+        trace for _, trace in sorted(zip(answers, running, strict=True), key=lambda each: each[0].probability)
+    ]
+    telling = sorted(risky[:TRIES], key=lambda trace: _appeal(explainer, trace), reverse=True)
     finished = [
         _usual(predictor, cases, path)._replace(finished=True) for path, _ in endings.most_common(2) if path
     ]
-    first = next(advisable, None)
-    return (*([first] if first else ranked[:1]), *ranked[-1:], *finished[:1])
+    return (*(telling[:1] or safest[-1:]), *safest[:1], *finished[:1])
+
+
+def _appeal(explainer: Explainer, trace: Trace) -> tuple[bool, bool, int, float]:
+    """The best example is at risk, and has several short pieces of advice that put it on track."""
+    explanation = explainer.explain(trace, Options(budget=60))
+    found, answer = explanation.counterfactuals, explanation.answer
+    short = sum(each.decision == "on_track" and each.distance <= 2 for each in found)
+    return bool(found), answer.decision == "at_risk", short, answer.probability
 
 
 def _usual(predictor: Predictor, cases: Sequence[Case], activities: Sequence[str]) -> Trace:

@@ -14,8 +14,7 @@ from app.counterfactuals.revised_plus.starts import starts_for
 from app.networks.lstm import Committee
 from app.networks.vae import Vae
 
-FIRST_STEP, LAST_STEP = 2.0, 2.0
-"""Long steps find the other side of the threshold, and short ones let the elastic net pull it closer."""
+STEP_SIZE = 2.0
 SECONDS_PER_STEP = 3e-5
 """A guess at an iteration's cost for each step that it decodes, until one has been timed."""
 
@@ -32,13 +31,24 @@ class RevisedPlus:
         torch.set_num_threads(1)
         return cls(Vae.from_files(files), Committee.from_files(files), Weights())
 
+    def best(self, problem: Problem, deadline: Deadline, count: int) -> list[Ids]:
+        """Of the decodings that flip the model and keep the rules: those on track, then the closest."""
+        proposed = self.propose(problem, deadline)
+        lawful = [
+            ids
+            for ids, broken in zip(proposed, problem.broken(proposed), strict=True)
+            if not broken.any() and problem.changes(ids)
+        ]
+        on_track = dict(zip(lawful, problem.risk(lawful).on_track, strict=True)) if lawful else {}
+        return sorted(lawful, key=lambda ids: (not on_track[ids], problem.distance(ids)))[:count]
+
     def propose(self, problem: Problem, deadline: Deadline) -> list[Ids]:
-        """The distinct decodings that flip the served model. `Problem.valid` picks those within the rules."""
+        """The distinct decodings that flip the served model."""
         starts = starts_for(problem)
         objective = Objective(self.vae, self.committee, self.weights, problem, starts)
         latents = starts.latents(self.vae)
         needed = SECONDS_PER_STEP * starts.ids.numel()
-        for step_size in torch.linspace(FIRST_STEP, LAST_STEP, self.ITERATIONS):
+        for _ in range(self.ITERATIONS):
             if deadline.left < needed:
                 deadline.cut_short = True
                 break
@@ -46,6 +56,6 @@ class RevisedPlus:
             (gradient,) = torch.autograd.grad(objective(latents.requires_grad_()).sum(), latents)
             # Gradients range over many orders of magnitude, so only their direction is followed.
             direction = torch.nn.functional.normalize(gradient.flatten(1)).view_as(gradient)
-            latents = latents.detach() - step_size * direction
+            latents = latents.detach() - STEP_SIZE * direction
             needed = time.monotonic() - began
         return objective.flipping()

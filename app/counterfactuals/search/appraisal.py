@@ -6,85 +6,84 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from app.arrays import Floats, Ints
+from app.arrays import Floats
 from app.counterfactuals.alignment import Ids
 from app.counterfactuals.deadline import Deadline
 from app.counterfactuals.experience import Experience
 from app.counterfactuals.problem import Problem
-from app.networks.manifold import Manifold
 
-MARGIN = 0.25
-"""How far under the threshold a result must be, in log odds."""
+MARGIN = (0.01, 0.25)
+"""How far under the threshold a result must be, in log odds: for the weakest model, and for most."""
 SURE = 3.0
 """How far under it the committee's most doubtful member should be: one LSTM is easy to fool."""
 LOWEST_DENSITY = 2.5
 MOST_UNSEEN = 2
 
 # Prices, in edits.
-LOST_EVENT = 0.01  # at the same distance, adding a step is kinder than dropping one that happened
+LOST_EVENT, NEW_EVENT = 0.02, 0.01  # at one distance: add a step, else drop one, else do both by replacing
 UNSEEN_STEP, EXCESS_UNSEEN_STEP = 0.3, 1.5
 BROKEN_RULE = 2.5
-NO_MARGIN = OFF_TRACK = 4.0
+OFF_TRACK = 4.0
 DOUBT = 2.0  # for each unit of log odds short of SURE
 SPARSE = 5.0
 SPARSE_WHILE_RUNNING = 0.5  # less than an edit: no step is advised only to make the past look usual
 WHOLE_WAY = 10.0  # from the trace's risk down to SURE
 
 _EVENTS_AT_ONCE = 10_000
-_DENSITIES_AT_ONCE = 6
+_DENSITIES_AT_ONCE = 3
+
+
+class Outlook(NamedTuple):
+    """What is known of a variant before any network is asked."""
+
+    distance: int
+    edits: float
+    """The distance, with the price of unseen steps and broken rules."""
+    lawful: bool
+    lean: float
 
 
 class Candidate(NamedTuple):
     ids: Ids
     valid: bool
+    """It flips the model with the margin, and breaks no rule."""
     on_track: bool
     risk: float
     distance: int
     edits: float
-    """The distance, with the price of unseen steps and broken rules."""
-    flaws: float
-    """The price of having no margin and, once `Appraiser.ranked` has looked, of being sparse."""
     doubt: float
     """The price of falling short of SURE, and of not being on track."""
     shortfall: float
     """The price of the way that is left, to compare candidates that are not there yet."""
+    sparse: float = 0.0
+    """The price of lying outside the VAE's dense region, once `Appraiser.ranked` has looked."""
 
     @property
     def cost(self) -> float:
-        return self.edits + self.flaws + self.doubt
+        return self.edits + self.doubt + self.sparse
 
 
 class Appraiser:
     """Asks the networks about each variant at most once, and the predictor not at all after the deadline."""
 
-    def __init__(
-        self, problem: Problem, experience: Experience, manifold: Manifold, deadline: Deadline
-    ) -> None:
-        self.problem, self.experience, self.manifold, self.deadline = problem, experience, manifold, deadline
+    def __init__(self, problem: Problem, experience: Experience, deadline: Deadline) -> None:
+        self.problem, self.experience, self.deadline = problem, experience, deadline
         self.seen: dict[Ids, Candidate] = {}
+        self._outlooks: dict[Ids, Outlook] = {}
         self._measured: set[Ids] = set()
         self._unseen_allowed = self._allowance()
-        risks = (
-            problem.predictor.threshold,
-            problem.answer.probability,
-            experience.usual_doubt[problem.finished],
-        )
-        threshold, start, usual = _log_odds(np.array(risks)).tolist()
-        self._margin = threshold - MARGIN
+        usual = experience.usual_risk[problem.finished], experience.usual_doubt[problem.finished]
+        risks = np.array([problem.predictor.threshold, problem.answer.probability, *usual])
+        threshold, start, risk, doubt = _log_odds(risks).tolist()
         # No result need be surer than real desired cases are, or a weak model would demand endless edits.
-        self._sure = min(max(threshold - SURE, usual), self._margin)
+        self._margin = threshold - float(np.clip((threshold - risk) / 2, *MARGIN))
+        self._sure = min(max(threshold - SURE, doubt), self._margin)
         self._way = max(min(start, 6.0) - self._sure, 1.0)
 
-    def outlook(self, variants: Sequence[Ids]) -> tuple[Floats, Ints, Ints]:
-        """What needs no network: `Candidate.edits`, the distance, and how many rules are broken."""
-        problem, trace = self.problem, self.problem.ids
-        unseen = self.experience.unseen(variants, problem.finished)[0].sum(axis=1)
-        excess = np.maximum(unseen - self._unseen_allowed, 0)
-        broken = problem.broken(variants).sum(axis=1)
-        distance = np.array(list(map(problem.distance, variants)))
-        lost = len(trace) - np.array([LCSseq.similarity(trace, ids) for ids in variants])
-        price = LOST_EVENT * lost + UNSEEN_STEP * unseen + EXCESS_UNSEEN_STEP * excess + BROKEN_RULE * broken
-        return distance + price, distance, broken
+    def outlooks(self, variants: Sequence[Ids]) -> list[Outlook]:
+        if new := [ids for ids in variants if ids not in self._outlooks]:
+            self._outlooks.update(zip(new, self._look_at(new), strict=True))
+        return [self._outlooks[ids] for ids in variants]
 
     def appraise(self, variants: Iterable[Ids]) -> list[Candidate]:
         """Leaves out the variants that the problem forbids, and those that time did not allow."""
@@ -100,48 +99,66 @@ class Appraiser:
 
     def ranked(self, variants: Iterable[Ids], most: float = np.inf) -> Iterator[Candidate]:
         """The valid ones that cost at most `most`, cheapest first. The VAE sees only those coming up."""
-        queue = [ids for ids in dict.fromkeys(variants) if ids in self.seen and self.seen[ids].valid]
+        queue = [ids for ids in dict.fromkeys(variants) if ids in self.seen]
         while queue := self._by_cost(queue, most):
             while queue and (queue[0] in self._measured or self.deadline.passed()):
                 yield self.seen[queue.pop(0)]
             self._measure([ids for ids in queue if ids not in self._measured])
 
     def _by_cost(self, variants: Iterable[Ids], most: float) -> list[Ids]:
-        affordable = (each for ids in variants if (each := self.seen[ids]).cost <= most)
+        affordable = (each for ids in variants if (each := self.seen[ids]).valid and each.cost <= most)
         return [each.ids for each in sorted(affordable, key=lambda each: (each.cost, each.risk))]
 
     def _measure(self, variants: Sequence[Ids]) -> None:
+        """A finished trace from the dense region must stay in it. For any other, leaving it has a price."""
         problem = self.problem
-        if variants := variants[: 1 + min(_DENSITIES_AT_ONCE, _EVENTS_AT_ONCE // (len(problem.ids) + 1))]:
-            densities = self.manifold.density_percentile(
-                list(map(problem.as_known, variants)), problem.finished
-            )
-            for ids, sparse in zip(variants, (densities < LOWEST_DENSITY).tolist(), strict=True):
-                price = sparse * (SPARSE if problem.finished else SPARSE_WHILE_RUNNING)
-                self.seen[ids] = self.seen[ids]._replace(flaws=self.seen[ids].flaws + price)
-            self._measured.update(variants)
+        variants = variants[: 1 + min(_DENSITIES_AT_ONCE, _EVENTS_AT_ONCE // (len(problem.ids) + 1))]
+        for ids, density in zip(variants, problem.density(variants), strict=True):
+            if density < LOWEST_DENSITY:
+                must_stay = problem.finished and problem.density([problem.ids])[0] >= LOWEST_DENSITY
+                price = SPARSE if problem.finished else SPARSE_WHILE_RUNNING
+                self.seen[ids] = self.seen[ids]._replace(valid=not must_stay, sparse=price)
+        self._measured.update(variants)
 
-    def _appraise(self, variants: Sequence[Ids]) -> list[Candidate]:
-        edits, distance, broken = self.outlook(variants)
+    def _look_at(self, variants: Sequence[Ids]) -> Iterator[Outlook]:
+        problem, experience = self.problem, self.experience
+        framed = experience.framed(variants, problem.finished)
+        unseen = experience.unseen(framed).sum(axis=1)
+        broken = problem.broken(variants).sum(axis=1)
+        distance, kept, length = np.array(
+            [(problem.distance(ids), LCSseq.similarity(problem.ids, ids), len(ids)) for ids in variants]
+        ).T
+        edits = (
+            distance
+            + LOST_EVENT * (len(problem.ids) - kept)
+            + NEW_EVENT * (length - kept)
+            + UNSEEN_STEP * unseen
+            + EXCESS_UNSEEN_STEP * np.maximum(unseen - self._unseen_allowed, 0)
+            + BROKEN_RULE * broken
+        )
+        columns = (distance, edits, broken == 0, experience.total_lean(framed))
+        return map(Outlook, *(column.tolist() for column in columns))
+
+    def _appraise(self, variants: Sequence[Ids]) -> Iterator[Candidate]:
+        distance, edits, lawful, _ = map(np.array, zip(*self.outlooks(variants), strict=True))
         risk = self.problem.risk(variants)
-        valid = self.problem.flips(risk) & (broken == 0)
-        flaws = NO_MARGIN * (_log_odds(risk.probability) > self._margin)
+        valid = lawful & self.problem.flips(risk) & (_log_odds(risk.probability) <= self._margin)
         beyond = _log_odds(risk.members.max(axis=1)) - self._sure
         doubt = DOUBT * np.maximum(beyond, 0) + OFF_TRACK * ~risk.on_track
         way = WHOLE_WAY / self._way * np.where(risk.on_track, np.maximum(beyond, 0), np.logaddexp(beyond, 0))
-        columns = (valid, risk.on_track, risk.probability, distance, edits, flaws, doubt, way)
-        return list(map(Candidate, variants, *(column.tolist() for column in columns)))
+        columns = (valid, risk.on_track, risk.probability, distance, edits, doubt, way)
+        return map(Candidate, variants, *(column.tolist() for column in columns))
 
     def _allowance(self) -> int:
         """A result may keep the unseen steps that no edit can reach, and a couple of the trace's others."""
         problem = self.problem
-        (unseen,), (framed,) = self.experience.unseen([problem.ids], problem.finished)
-        touchable = np.append(problem.controllable, False)[framed]
+        (unseen,) = self.experience.unseen(self.experience.framed([problem.ids], problem.finished))
+        touchable = np.array([False, *problem.controllable[list(problem.ids)], False])
         reachable = (touchable[:-1] | touchable[1:]) & (np.arange(len(unseen)) >= problem.frozen)
         couple = max(MOST_UNSEEN, len(problem.ids) // 40)
         return int((unseen & ~reachable).sum() + min((unseen & reachable).sum(), couple))
 
 
 def _log_odds(probability: Floats) -> Floats:
-    inside = probability.astype(float).clip(1e-9, 1 - 1e-9)
+    inside: Floats = probability.astype(float).clip(1e-9, 1 - 1e-9)
     return np.log(inside / (1 - inside))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.arrays import Floats, Ints
+from app.arrays import Bools, Floats, Ints
 from app.counterfactuals.alignment import Ids
-from app.counterfactuals.experience import EDGE, Experience
+from app.counterfactuals.experience import Experience
 from app.counterfactuals.problem import Problem
 
 MOST_PLACES = 160
@@ -20,9 +20,13 @@ class Proposals:
 
     def __init__(self, problem: Problem, experience: Experience, ids: Ids, quota: int) -> None:
         self._problem, self._experience, self._ids, self._quota = problem, experience, ids, quota
-        self._framed = np.array([EDGE, *ids, EDGE])
-        self._lean = LEAN * experience.leaning(self._framed[1:-1])
-        self._movable = problem.controllable[self._framed[1:-1]] & (np.arange(len(ids)) >= problem.frozen)
+        (self._framed,) = experience.framed([ids], problem.finished)
+        self._odd = experience.oddness
+        self._lean = LEAN * experience.leaning[self._framed[1:-1]]
+        self._movable = problem.controllable[list(ids)] & (np.arange(len(ids)) >= problem.frozen)
+        # Running totals, so that any stretch of the trace is one subtraction.
+        self._odd_until = _running_total(self._odd[self._framed[:-1], self._framed[1:]])
+        self._lean_until = _running_total(self._lean)
         self._addable = np.flatnonzero(problem.controllable[: problem.known])
         self._events = self._thinned(np.flatnonzero(self._movable))
         self._gaps = np.append(self._thinned(np.arange(problem.frozen, len(ids))), len(ids))
@@ -39,7 +43,9 @@ class Proposals:
         yield from self._insertions(np.intersect1d(activities, self._addable), places=8)
         for at in np.flatnonzero(self._movable & np.isin(ids, activities))[: self._quota].tolist():
             yield ids[:at] + ids[at + 1 :]
-            gaps = np.argsort(self._between(self._gaps, self._gaps, np.array([ids[at]]))[:, 0], kind="stable")
+            gaps = np.argsort(
+                self._between(self._gaps, self._gaps, self._framed[[at + 1]])[:, 0], kind="stable"
+            )
             yield from (_moved(ids, at, gap) for gap in self._gaps[gaps[:4]].tolist())
 
     def _insertions(self, activities: Ints, places: int) -> Iterator[Ids]:
@@ -54,10 +60,9 @@ class Proposals:
         """Single events, and blocks after which the trace goes on in a way that real cases do."""
         starts = self._events[:, None]
         stops = np.minimum(starts + np.arange(1, LONGEST_BLOCK + 1), len(self._ids))
-        fixed, lean = (np.append(0, np.cumsum(each)) for each in (~self._movable, self._lean))
-        odd = np.append(0, np.cumsum(self._odd(self._framed[:-1], self._framed[1:])))
-        score = self._odd(self._framed[starts], self._framed[stops + 1]) - (odd[stops + 1] - odd[starts])
-        score += (stops - starts) / 2 - (lean[stops] - lean[starts])
+        fixed = _running_total(~self._movable)
+        score = self._odd[self._framed[starts], self._framed[stops + 1]] - self._relief(starts, stops)
+        score += (stops - starts) / 2
         score[fixed[stops] > fixed[starts]] = np.inf
         for offset, part in ((0, score[:, :1]), (1, score[:, 1:])):
             for row, column in self._best(part, self._quota // (1 + offset)):
@@ -76,7 +81,7 @@ class Proposals:
         """Swaps with the next event, and each event to the other place that suits it best."""
         events, gaps = self._events, self._gaps
         score = self._between(gaps, gaps, self._framed[events + 1]).T
-        score += self._odd(self._framed[events], self._framed[events + 2])[:, None]
+        score += self._odd[self._framed[events], self._framed[events + 2]][:, None]
         offset = gaps - events[:, None]
         far = np.where((offset < -1) | (offset > 2), score, np.inf)
         far[np.arange(len(gaps)) != far.argmin(axis=1)[:, None]] = np.inf
@@ -87,24 +92,22 @@ class Proposals:
 
     def _best_places(self, starts: Ints, stops: Ints, activities: Ints, places: int) -> list[tuple[int, int]]:
         """(start, activity): an activity's best place comes before any other's second best."""
-        taken = np.append(0, np.cumsum(self._lean))
-        score = self._between(starts, stops, activities) - (taken[stops] - taken[starts])[:, None]
+        score = self._between(starts, stops, activities)
         rows = np.argsort(score, axis=0, kind="stable")[:places]
-        best = np.take_along_axis(score, rows, axis=0) + LEAN * self._experience.leaning(activities)
+        best = score[rows, np.arange(len(activities))] + LEAN * self._experience.leaning[activities]
         chosen = self._best(best + np.arange(len(rows))[:, None] / 2, self._quota * min(places, 2))
         return [(int(starts[rows[rank, column]]), int(activities[column])) for rank, column in chosen]
 
     def _between(self, starts: Ints, stops: Ints, activities: Ints) -> Floats:
-        """[place, activity]: how much odder the trace gets with it in place of events start to stop."""
+        """[place, activity]: how much worse the trace gets with it in place of events start to stop."""
         before, after = self._framed[starts, None], self._framed[stops + 1, None]
-        was = self._odd(before, self._framed[starts + 1, None])
-        was += (stops > starts)[:, None] * self._odd(self._framed[stops, None], after)
-        return self._odd(before, activities) + self._odd(activities, after) - was
+        odd: Floats = self._odd[before, activities] + self._odd[activities, after]
+        return odd - self._relief(starts, stops)[:, None]
 
-    def _odd(self, first: Ints, second: Ints) -> Floats:
-        """1 for a step that no case shows, and falling with their number. A running case has no last step."""
-        odd = 1 / np.sqrt(1 + 8 * self._experience.cases_with(first, second))
-        return odd if self._problem.finished else odd * (second != EDGE)
+    def _relief(self, starts: Ints, stops: Ints) -> Floats:
+        """The odd steps and the lean that go when the events from start to stop are cut out."""
+        odd = self._odd_until[stops + 1] - self._odd_until[starts]
+        return np.asarray(odd + self._lean_until[stops] - self._lean_until[starts])
 
     def _thinned(self, places: Ints) -> Ints:
         """Of a long trace, the latest places and those that lean most."""
@@ -118,6 +121,12 @@ class Proposals:
         flat = score.ravel()
         order = np.argsort(flat, kind="stable")[:count]
         return [divmod(index, score.shape[1]) for index in order[flat[order] < np.inf].tolist()]
+
+
+def _running_total(values: Floats | Bools) -> Floats:
+    totals = np.zeros(len(values) + 1)
+    values.cumsum(out=totals[1:])
+    return totals
 
 
 def _moved(ids: Ids, at: int, gap: int) -> Ids:

@@ -1,10 +1,10 @@
 """Takes back every edit that a counterfactual does not need."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import or_
 
-from app.counterfactuals.alignment import Ids, blocks
-from app.counterfactuals.problem import Problem
+from app.counterfactuals.alignment import Change, Ids, blocks
 from app.counterfactuals.search.appraisal import Appraiser, Candidate
 
 Undo = frozenset[int]
@@ -12,51 +12,64 @@ Undo = frozenset[int]
 MANY_CHANGES = 8
 
 
+class Shrinking:
+    """One step from a candidate toward the trace. Many changes are first thinned block by block."""
+
+    def __init__(self, appraiser: Appraiser, candidate: Candidate, singly: bool = False) -> None:
+        self._appraiser, self._problem, self.candidate = appraiser, appraiser.problem, candidate
+        self._changes = self._problem.changes(candidate.ids) or []
+        self._singly = singly or len(self._changes) <= MANY_CHANGES
+        stops = list(accumulate(map(len, blocks(self._changes))))
+        undos = [frozenset(range(start, stop)) for start, stop in zip([0, *stops], stops, strict=False)]
+        undos += [frozenset([index]) for index in range(len(self._changes)) if self._singly]
+        self._undone = {undo: self._without(undo) for undo in undos}
+        self._trials = self._affordable([*self._undone.values(), *self._half_undone()])
+
+    def alone(self) -> list[Ids]:
+        return self._trials
+
+    def together(self) -> list[Ids]:
+        """What can be undone alone often can be at once: the best two, the best three, and so on."""
+        others = {undo: self._appraiser.seen.get(ids) for undo, ids in self._undone.items()}
+        costs = {undo: other.cost for undo, other in others.items() if other and other.valid}
+        free = sorted((undo for undo in costs if costs[undo] <= self.candidate.cost), key=costs.__getitem__)
+        self._trials += self._affordable(map(self._without, accumulate(free, or_)))
+        return self._trials
+
+    def following(self) -> "Shrinking | None":
+        if better := next(self._appraiser.ranked(self._trials, self.candidate.cost), None):
+            return Shrinking(self._appraiser, better, self._singly)
+        return None if self._singly else Shrinking(self._appraiser, self.candidate, singly=True)
+
+    def _without(self, undo: Undo) -> Ids:
+        return self._problem.after([each for index, each in enumerate(self._changes) if index not in undo])
+
+    def _half_undone(self) -> Iterator[Ids]:
+        """With a deletion for a replacement, whose new step may be of no use."""
+        changes, problem = self._changes, self._problem
+        for index, (op, at, *_) in enumerate(changes):
+            if op == "replace" and self._singly:
+                deletion = Change("delete", at, problem.ids[at])
+                yield problem.after([*changes[:index], deletion, *changes[index + 1 :]])
+
+    def _affordable(self, variants: Iterable[Ids]) -> list[Ids]:
+        """Each is closer than the candidate, or as close and shorter, so that shrinking ends."""
+        wanted, size = list(variants), (self.candidate.distance, len(self.candidate.ids))
+        return [
+            ids
+            for ids, outlook in zip(wanted, self._appraiser.outlooks(wanted), strict=True)
+            if outlook.lawful and outlook.edits <= self.candidate.cost and (outlook.distance, len(ids)) < size
+        ]
+
+
 def shrink(appraiser: Appraiser, candidates: Sequence[Candidate]) -> list[Candidate]:
     """Ends when no block and no single edit can be undone for free. All candidates share each batch."""
-    problem = appraiser.problem
     done: list[Candidate] = []
-    active = [(candidate, candidate.distance <= MANY_CHANGES) for candidate in candidates]
+    active = [Shrinking(appraiser, candidate) for candidate in candidates]
     while active and not appraiser.deadline.cut_short:
-        trials = [_undone(problem, candidate, _undos(problem, candidate, fine)) for candidate, fine in active]
-        appraiser.appraise(ids for undone in trials for ids in undone.values())
-        for (candidate, _), undone in zip(active, trials, strict=True):
-            undone |= _undone(problem, candidate, _together(appraiser, candidate, undone))
-        appraiser.appraise(ids for undone in trials for ids in undone.values())
-        following = []
-        for (candidate, fine), undone in zip(active, trials, strict=True):
-            if better := next(appraiser.ranked(undone.values(), candidate.cost), None):
-                following.append((better, fine or better.distance <= MANY_CHANGES))
-            elif fine:
-                done.append(candidate)
-            else:
-                following.append((candidate, True))
-        active = list(dict.fromkeys(following))
-    return done + [candidate for candidate, _ in active]
-
-
-def _undos(problem: Problem, candidate: Candidate, fine: bool) -> list[Undo]:
-    """A long list of changes is first thinned block by block, which asks the network less."""
-    changes = problem.changes(candidate.ids) or []
-    stops = list(accumulate(map(len, blocks(changes))))
-    undos = [frozenset(range(start, stop)) for start, stop in zip([0, *stops], stops, strict=False)]
-    return undos + [frozenset([index]) for index in range(len(changes)) if fine]
-
-
-def _together(appraiser: Appraiser, candidate: Candidate, undone: dict[Undo, Ids]) -> Iterable[Undo]:
-    """What can be undone alone often can be at once: the best two, the best three, and so on."""
-    costs = {
-        undo: other.cost for undo, ids in undone.items() if (other := appraiser.seen.get(ids)) and other.valid
-    }
-    free = sorted((undo for undo in costs if costs[undo] <= candidate.cost), key=costs.__getitem__)
-    return accumulate(free, frozenset.union)
-
-
-def _undone(problem: Problem, candidate: Candidate, undos: Iterable[Undo]) -> dict[Undo, Ids]:
-    """Only what is closer to the trace, so that shrinking ends."""
-    changes = problem.changes(candidate.ids) or []
-    variants = {
-        undo: problem.after([change for index, change in enumerate(changes) if index not in undo])
-        for undo in undos
-    }
-    return {undo: ids for undo, ids in variants.items() if problem.distance(ids) < candidate.distance}
+        appraiser.appraise(ids for each in active for ids in each.alone())
+        appraiser.appraise(ids for each in active for ids in each.together())
+        steps = [(each, each.following()) for each in active]
+        done += [each.candidate for each, following in steps if following is None]
+        active = list({following.candidate: following for _, following in steps if following}.values())
+    return done + [each.candidate for each in active]

@@ -11,15 +11,18 @@ from app.counterfactuals.search.choice import distinct
 from app.counterfactuals.search.proposals import LEAN, Proposals
 from app.counterfactuals.search.shrink import shrink
 
-BEAM = 3
+BEAM = 2
 MOST_ROUNDS = 12
-PATIENCE = 2
-TRIALS = (28, 56)
+GAIN = 0.25
+"""What a round must take off the best cost for another to follow."""
+TRIALS = (20, 48)
 """How many variants a round shows the predictor, from processes of few activities to those of many."""
 EVENTS_A_ROUND = 12_000
-NEIGHBOURS, DECODINGS = 3, 4
+NEIGHBOURS = DECODINGS = 4
 ALTERNATIVES = 4.0
 """An alternative may cost this much more than the best result."""
+CLOSE = 3.0
+"""No start from afar beats a result that costs less."""
 HARDER = 4
 """How much wider the second attempt is, when the first has found nothing."""
 
@@ -29,7 +32,9 @@ def search(appraiser: Appraiser, count: int) -> list[Ids]:
     found = _attempt(appraiser, count, effort=1 + count // 6) or _attempt(appraiser, count, HARDER)
     ranked = sorted(found, key=lambda each: (each.cost, each.risk))
     # Answers are shown closest first, so a less credible one must not push in before the best.
-    worthy = [each for each in ranked if each.flaws <= ranked[0].flaws and _place(each) >= _place(ranked[0])]
+    worthy = [
+        each for each in ranked if each.sparse <= ranked[0].sparse and _place(each) >= _place(ranked[0])
+    ]
     return [each.ids for each in distinct(appraiser.problem, worthy, count)]
 
 
@@ -39,9 +44,9 @@ def _place(candidate: Candidate) -> tuple[bool, int]:
 
 def _attempt(appraiser: Appraiser, count: int, effort: int) -> list[Candidate]:
     _grow(appraiser, count, effort)
-    found = _best(appraiser, count + 1)
-    if not found or found[0].cost >= 3:
-        found += _walk_back(appraiser, effort)
+    found = _best(appraiser, count)
+    if not found or found[0].cost >= CLOSE:
+        found += _walk_back(appraiser, effort if found else count * effort, effort)
     return shrink(appraiser, found)
 
 
@@ -49,18 +54,20 @@ def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
     """A beam search over edits, until more rounds bring nothing better."""
     problem = appraiser.problem
     affordable = max(EVENTS_A_ROUND // (len(problem.ids) + 1), 12)
-    trials = effort * min(int(np.clip(2 * problem.known, *TRIALS)), affordable)
-    beam, expanded, lowest, idle = [problem.ids], set(), np.inf, 0
+    trials = effort * min(int(np.clip(problem.known, *TRIALS)), affordable)
+    beam, expanded, lowest = [problem.ids], set(), np.inf
     for _ in range(MOST_ROUNDS):
-        if not beam or idle == PATIENCE or appraiser.deadline.passed():
+        if not beam or appraiser.deadline.passed():
             return
         expanded.update(beam)
         appraiser.appraise(_promising(appraiser, beam, trials))
         found = _best(appraiser, count)
         best = found[0].cost if found else np.inf
-        idle, lowest = (idle + 1 if found and best > lowest - 0.25 else 0), best
-        # Alternatives get one round more; after that, only what could beat the best result goes on.
-        room = best + (0.5 if len(found) < count and not idle else -0.25)
+        if found and best > lowest - GAIN:
+            return
+        lowest = best
+        # While alternatives are missing, what could match the best result goes on, else what could beat it.
+        room = best + (GAIN if len(found) < count else -GAIN)
         hopeful = (
             each
             for each in appraiser.seen.values()
@@ -85,21 +92,19 @@ def _promising(appraiser: Appraiser, beam: Sequence[Ids], trials: int) -> list[I
         if broken.any():
             variants.update(dict.fromkeys(proposals.mending(problem.named_by(broken))))
     new = [ids for ids in variants if ids not in appraiser.seen and ids != problem.ids]
-    if len(new) <= trials:
-        return new
-    promise = appraiser.outlook(new)[0] + 2 * LEAN * experience.total_lean(new)
+    promise = [each.edits + 2 * LEAN * each.lean for each in appraiser.outlooks(new)]
     return [new[index] for index in np.argsort(promise, kind="stable")[:trials]]
 
 
-def _walk_back(appraiser: Appraiser, effort: int) -> list[Candidate]:
+def _walk_back(appraiser: Appraiser, count: int, effort: int) -> list[Candidate]:
     """Valid starting points far from the trace, which `shrink` then brings close."""
     problem = appraiser.problem
     if problem.frozen == len(problem.ids) or appraiser.deadline.passed():
         return []
-    near = appraiser.experience.nearest(problem.ids, 2 * NEIGHBOURS * effort, desired_only=True)
-    decoded = appraiser.manifold.decodings(problem.as_known(problem.ids), DECODINGS * effort, problem.frozen)
+    near = appraiser.experience.nearest(problem.ids, NEIGHBOURS * effort, desired_only=True)
+    decoded = problem.manifold.decodings(problem.as_known(problem.ids), DECODINGS * effort, problem.frozen)
     starts = appraiser.appraise(_within_reach(appraiser, near + decoded))
-    return list(islice(appraiser.ranked(each.ids for each in starts), NEIGHBOURS * effort))
+    return list(islice(appraiser.ranked(each.ids for each in starts), count))
 
 
 def _within_reach(appraiser: Appraiser, variants: Iterable[Ids]) -> Iterator[Ids]:
