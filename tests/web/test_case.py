@@ -67,7 +67,7 @@ def test_trying_a_counterfactual_gives_the_risk_that_it_promised(visit):
     assert shown_risk(page) == before
 
 
-def test_the_diff_draws_every_kind_of_edit_in_its_column(visit):
+def test_the_diff_draws_every_kind_of_edit_in_its_column_up_to_the_outcome(visit):
     edits = [
         {"op": "delete", "position": 0, "activity": "A"},
         {"op": "replace", "position": 1, "activity": "X", "was": "B"},
@@ -78,8 +78,9 @@ def test_the_diff_draws_every_kind_of_edit_in_its_column(visit):
         """async (edits) => {
           const { diff } = await import("/static/case/diff.js");
           const answer = { probability: 0.5, decision: "abstain" };
-          const events = [..."ABCD"].map((activity) => ({ activity }));
-          const [lanes] = diff({ events }, { ...answer, counterfactuals: [{ ...answer, edits }] });
+          const events = (names) => names.map((activity) => ({ activity }));
+          const counterfactuals = [{ ...answer, edits, events: events([..."XDCY"]) }];
+          const [lanes] = diff({ events: events([..."ABCD", "Declined"]) }, { ...answer, counterfactuals });
           document.querySelector("main").prepend(lanes);
           while (!lanes.firstChild) await new Promise(requestAnimationFrame);
           const texts = (lane) => [...lane.children].map((cell) => cell.textContent);

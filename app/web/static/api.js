@@ -17,20 +17,10 @@ async function request(path, options = {}) {
   throw Object.assign(new Error(message), { status: response.status });
 }
 
-const post = (path, body) => request(path, { method: "POST", body: JSON.stringify(body) });
-
 export const get = (path, query) => request(query ? `${path}?${new URLSearchParams(query)}` : path);
 
 export const getOfModel = (card, part, query) => get(`models/${encodeURIComponent(card.name)}/${part}`, query);
 
 /** Nothing asked here counts as a prediction. A real case's id goes along, so that its erasure finds these requests. */
-const whatIf = (card, trace) => ({ ...trace, model: card.name, what_if: true });
-
-export const ask = (path, card, trace, options) => post(path, { ...whatIf(card, trace), ...options });
-
-export async function predictEach(card, traces) {
-  const { results } = await post("predict/batch", { traces: traces.map((trace) => whatIf(card, trace)) });
-  const problem = results.find((result) => result.detail);
-  if (problem) throw new Error(problem.detail);
-  return results;
-}
+export const ask = (path, card, trace, options) =>
+  request(path, { method: "POST", body: JSON.stringify({ ...trace, ...options, model: card.name, what_if: true }) });

@@ -62,10 +62,16 @@ const lane = (columns, row, title, { probability, decision }, action) =>
     h("ol", { "--columns": columns.length }, columns.map((cells) => cell(cells[row]))),
   );
 
+/** A trace that holds the outcome activity is explained up to it, so later events are in no counterfactual. */
+function explainedPart(events, { events: changed, edits }) {
+  const made = (kind) => edits.filter(({ op }) => op === kind).length;
+  return events.slice(0, changed.length - made("insert") + made("delete"));
+}
+
 export function diff(trace, explanation, adopt) {
   const { counterfactuals, none_because: why, truncated } = explanation;
   if (!counterfactuals.length) return empty(why.message);
-  const columns = align(trace.events, counterfactuals);
+  const columns = align(explainedPart(trace.events, counterfactuals[0]), counterfactuals);
   const lanes = sized(h("div.diff.scroll", { tabindex: 0, role: "group", "aria-label": "The case and its counterfactuals" }), (width) => {
     const shown = folded(columns, Math.floor(width / COLUMN));
     return h("div", { "--view": `${width}px` },

@@ -1,14 +1,11 @@
-import { predictEach } from "../api.js";
+import { ask } from "../api.js";
 import { categories, linear, shares } from "../charts/axes.js";
 import { area, dots, legend, level, line } from "../charts/marks.js";
 import { plot } from "../charts/plot.js";
 import { h } from "../dom.js";
 import { duration, percent, range } from "../format.js";
 import { DECISIONS, notices, tile, tiles } from "../widgets.js";
-import { prefix } from "./trace.js";
 
-const MOST_BYTES = 4e6; // Half of what a request may hold.
-const MOST_PREFIXES = 250;
 const MOST_NAMES = 16;
 
 const REASONS = {
@@ -46,16 +43,9 @@ export function summary(answer, original) {
   ];
 }
 
-/** Every prefix, unless they would not fit in one request: then evenly spaced ones, ending with the whole. */
-function lengthsToScore(trace) {
-  const { length } = trace.events;
-  const stride = Math.ceil(Math.max((length * JSON.stringify(trace).length) / 2 / MOST_BYTES, length / MOST_PREFIXES));
-  return Array.from({ length: Math.ceil(length / stride) }, (_, at) => length - at * stride).reverse();
-}
-
 export async function riskAlong(card, trace) {
-  const lengths = lengthsToScore(trace);
-  const answers = await predictEach(card, [...lengths.slice(0, -1).map((length) => prefix(trace, length)), trace]);
+  const { results: answers } = await ask("predict/prefixes", card, trace);
+  const lengths = answers.map((answer) => answer.events_used);
   const name = (length) => trace.events[length - 1].activity;
   const points = answers.map((answer, at) => ({
     x: lengths[at],

@@ -6,8 +6,6 @@ const endOf = (event) => Date.parse(event?.timestamp);
 
 export const isTimed = (trace) => Boolean(trace.events[0]?.timestamp);
 
-export const prefix = ({ case_id, attributes, events }, length) => ({ case_id, attributes, events: events.slice(0, length) });
-
 export const renamed = (trace, at, activity) => ({ ...trace, events: trace.events.with(at, { ...trace.events[at], activity }) });
 
 export const without = (trace, at) => ({ ...trace, events: trace.events.toSpliced(at, 1) });

@@ -1,5 +1,4 @@
 import { ask, getOfModel } from "../api.js";
-import { prefix } from "../case/trace.js";
 import { h, put } from "../dom.js";
 import { empty, panel, section } from "../panel.js";
 import { field, select } from "../widgets.js";
@@ -12,9 +11,9 @@ const NO_CASE = "Add a step in the Case view to see this for a case.";
 const pairs = (names) => names.map((name) => [name, name]);
 
 /** The trace and `next` that ask how long one of a case's own steps would take, just before it started. */
-function beforeStep(trace, at) {
-  const { timestamp: _, ...next } = trace.events[at];
-  return { ...prefix(trace, at), next };
+function beforeStep({ case_id, attributes, events }, at) {
+  const { timestamp: _, ...next } = events[at];
+  return { case_id, attributes, events: events.slice(0, at), next };
 }
 
 export function uncertaintyView({ card, trace, title }) {
