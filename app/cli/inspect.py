@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from app.errors import InvalidLog, InvalidTask
 from app.eventlog.task import LogSource, read_task
 
-PANEL = "Keys of [log], for a log that needs them"
+PANEL = "How to read the log, where that is needed: as the keys of a task file"
 Columns = Annotated[list[str] | None, typer.Option(help="Repeat it to join columns.", rich_help_panel=PANEL)]
 Key = Annotated[str | None, typer.Option(rich_help_panel=PANEL)]
 
@@ -57,6 +57,7 @@ def inspect(
     draft = None if is_task else task_text(found, log_path)
     text = "\n".join(filter(None, (findings_text(found), draft)))
     if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(text, encoding="utf-8")
     if as_json:
         extras = {

@@ -30,7 +30,7 @@ class Candidate:
 def candidate_outcomes(log: EventLog) -> list[Candidate]:
     total = log.case_count
     activities, labels = _activities(log, total), _labels(log, total)
-    named = [c for c in labels if VERDICT.search(str(c.outcome["attribute"]))]
+    named = [c for c in labels if _is_verdict(c)]
     unwelcome = [c for c in activities if UNWELCOME.search(c.outcome["activity"][0])]
     ranked = [*named, *unwelcome, *_deadlines(log, total), *activities, *labels]
     return [candidate for place, candidate in enumerate(ranked) if candidate not in ranked[:place]]
@@ -86,7 +86,12 @@ def _labels(log: EventLog, total: int) -> list[Candidate]:
             candidates.append(
                 Candidate({"attribute": column.name, "equals": value}, counts[value], counts[value] / total)
             )
-    return sorted(candidates, key=lambda c: not VERDICT.search(str(c.outcome["attribute"])))[:OF_A_FORM]
+    return sorted(candidates, key=_is_verdict, reverse=True)[:OF_A_FORM]
+
+
+def _is_verdict(label: Candidate) -> bool:
+    name, value = str(label.outcome["attribute"]), str(label.outcome["equals"])
+    return bool(VERDICT.search(name) or UNWELCOME.search(value))
 
 
 def _deadlines(log: EventLog, total: int) -> list[Candidate]:

@@ -38,7 +38,6 @@ def test_json_says_what_was_read(file):
 def test_the_draft_finds_the_demos_own_task_and_leaves_hindsight_out(demo_task, tmp_path):
     cells = pl.read_csv(demo_task.log.path, infer_schema=False).with_row_index("Line")
     cells.with_columns(Ending=pl.last("Activity").over("Case ID"), Site=1).write_csv(tmp_path / "export.csv")
-    (tmp_path / "models").mkdir()
     text = inspect(tmp_path / "export.csv", "--out", tmp_path / "models/draft.toml")
     draft = read_task(tmp_path / "models/draft.toml")
     assert draft.log.path.samefile(tmp_path / "export.csv")
