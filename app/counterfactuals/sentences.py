@@ -8,6 +8,7 @@ from app.declare.rule import quoted
 from app.eventlog.trace import Trace
 
 _MOST_CLAUSES = 5
+_MOST_STEPS = 8
 
 
 def summary(trace: Trace, edits: Sequence[Edit], before: float, after: float) -> str:
@@ -59,7 +60,10 @@ def _event(trace: Trace, position: int) -> str:
 
 
 def _steps(edits: Sequence[Edit], separator: str) -> str:
-    return separator.join(quoted(edit.activity) for edit in edits)
+    names = [quoted(edit.activity) for edit in edits]
+    if len(names) > _MOST_STEPS:
+        names[_MOST_STEPS - 1 :] = [f"{len(names) - _MOST_STEPS + 1} more"]
+    return separator.join(names)
 
 
 def _listed(clauses: Sequence[str]) -> str:

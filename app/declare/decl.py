@@ -6,15 +6,13 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from app.declare.rule import Rule
 from app.declare.templates import MAX_COUNT, TEMPLATES
 from app.errors import InvalidRules
+from app.eventlog.decoding import decode
 
 MAX_RULES = 20_000
 MAX_LINE = 2_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def _key(template: str) -> str:
@@ -32,7 +30,7 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def read_decl(path: Path, activities: Collection[str] = ()) -> list[Rule]:
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10).best()
+        text = decode(path.read_bytes())
         if text is None:
             raise InvalidRules("it is not text; save it as UTF-8")
         return parse_decl(str(text), activities)

@@ -1,7 +1,8 @@
 """Takes back every edit that a counterfactual does not need."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, islice, pairwise
+from math import ceil
 from operator import or_
 
 from app.counterfactuals.alignment import Change, Ids, blocks
@@ -10,6 +11,8 @@ from app.counterfactuals.search.appraisal import Appraiser, Candidate
 Undo = frozenset[int]
 """Indices into a candidate's changes."""
 MANY_CHANGES = 8
+EVENTS_A_STEP = 20_000
+FEWEST_UNDOS = 8
 
 
 class Shrinking:
@@ -19,11 +22,9 @@ class Shrinking:
         self._appraiser, self._problem, self.candidate = appraiser, appraiser.problem, candidate
         self._changes = self._problem.changes(candidate.ids) or []
         self._singly = singly or len(self._changes) <= MANY_CHANGES
-        stops = list(accumulate(map(len, blocks(self._changes))))
-        undos = [frozenset(range(start, stop)) for start, stop in zip([0, *stops], stops, strict=False)]
-        undos += [frozenset([index]) for index in range(len(self._changes)) if self._singly]
-        self._undone = {undo: self._without(undo) for undo in undos}
-        self._trials = self._affordable([*self._undone.values(), *self._half_undone()])
+        self._most = max(EVENTS_A_STEP // (len(self._problem.ids) + 1), FEWEST_UNDOS)
+        self._undone = {undo: self._without(undo) for undo in self._undos()}
+        self._trials = self._affordable([*self._undone.values(), *islice(self._half_undone(), self._most)])
 
     def alone(self) -> list[Ids]:
         return self._trials
@@ -40,6 +41,13 @@ class Shrinking:
         if better := next(self._appraiser.ranked(self._trials, self.candidate.cost), None):
             return Shrinking(self._appraiser, better, self._singly)
         return None if self._singly else Shrinking(self._appraiser, self.candidate, singly=True)
+
+    def _undos(self) -> list[Undo]:
+        """Each block, and each change. Where a long trace has too many to try, they go in equal shares."""
+        stops = list(accumulate(map(len, blocks(self._changes)), initial=0))
+        cuts = [stops, range(len(self._changes) + 1)] if self._singly else [stops]
+        shares = (pairwise([*each[: -1 : ceil(len(each) / self._most)], each[-1]]) for each in cuts)
+        return [frozenset(range(start, stop)) for start, stop in chain(*shares)]
 
     def _without(self, undo: Undo) -> Ids:
         return self._problem.after([each for index, each in enumerate(self._changes) if index not in undo])
@@ -66,7 +74,7 @@ def shrink(appraiser: Appraiser, candidates: Sequence[Candidate]) -> list[Candid
     """Ends when no block and no single edit can be undone for free. All candidates share each batch."""
     done: list[Candidate] = []
     active = [Shrinking(appraiser, candidate) for candidate in candidates]
-    while active and not appraiser.deadline.cut_short:
+    while active and not appraiser.deadline.passed():
         appraiser.appraise(ids for each in active for ids in each.alone())
         appraiser.appraise(ids for each in active for ids in each.together())
         steps = [(each, each.following()) for each in active]
