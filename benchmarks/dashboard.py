@@ -10,7 +10,6 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from random import Random
-from statistics import median
 
 from app.store import journal, tallies
 from app.store.database import Database
@@ -103,7 +102,7 @@ def main() -> None:
         with Server(models, database_url=url, api_keys=API_KEYS) as server:
             for name, path, query in questions(now):
                 ours = percentile(in_turn(server.port, [Request(path)] * 9), 50)
-                plain = median(plain_milliseconds(database, query) for _ in range(3))
+                plain = min(plain_milliseconds(database, query) for _ in range(2))
                 rows.append([name, f"{ours:,.0f}", f"{plain:,.0f}"])
     print(markdown(["Request", "Over HTTP, ms", "Plain SQL alone, ms"], rows))
 

@@ -72,7 +72,7 @@ def main() -> None:
             failed = sum(timing.status >= 500 for timing in timings)
             megabytes = (f"{size:.0f}" for size in memory(server))
             rows.append(
-                [f"{period * minutes:g}", f"{len(timings):,}", f"{len(answered):,}", failed, *megabytes]
+                [f"{period * minutes:.3g}", f"{len(timings):,}", f"{len(answered):,}", failed, *megabytes]
             )
     print(
         markdown(["Minute", "Requests", "200", "5xx", "Worker, MB", "With its explain processes, MB"], rows)

@@ -47,7 +47,8 @@ class Call:
     mentions: list[Mention] = field(default_factory=list)
     """One for each trace in the request, also where its case is unidentified."""
     refused_positions: set[int] = field(default_factory=set)
-    answers: list[tuple[Question, Answer]] = field(default_factory=list)
+    answers: list[tuple[str, Answer]] = field(default_factory=list)
+    """Each with its model's name."""
     _models: dict[str | None, Model] = field(default_factory=dict)
     _predictions: list[Prediction] = field(default_factory=list)
     _latest: list[LatestAnswer] = field(default_factory=list)
@@ -74,7 +75,7 @@ class Call:
             answer = answer._replace(warnings=question.warnings + answer.warnings)
         reply: Reply = {**self.identity(question), **flat_answer(answer)}
         if not question.what_if:
-            self.answers.append((question, answer))
+            self.answers.append((bundle.name, answer))
             self._predictions.append(_prediction(self.time, reply, answer))
             if case_id is not None:
                 worry = None if question.trace.finished else WORRY[answer.decision] + answer.probability
@@ -145,7 +146,7 @@ def _prediction(at: float, reply: Reply, answer: Answer) -> Prediction:
         decision=answer.decision,
         holds_undesired="undesired" in answer.prediction_set if predicted else None,
         holds_desired="desired" in answer.prediction_set if predicted else None,
-        asked_at=evidence.asked_at if evidence else None,
+        asked_at=evidence.asked_at if evidence and evidence.remaining is not None else None,
         remaining_low=reply["remaining_seconds_low"],
         remaining_high=reply["remaining_seconds_high"],
         evidence=to_json(tuple(evidence)) if evidence and reply["case_id"] else None,

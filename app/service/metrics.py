@@ -13,7 +13,6 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from app.predictor.answer import Answer, Decision
 from app.service.models import Model
-from app.service.scoring import Question
 from app.store.tally import COVERAGES, Tally
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -82,10 +81,10 @@ class Metrics:
         self._requests.labels(route, status).inc()
         self._latency.labels(route).observe(seconds)
 
-    def count_answers(self, answers: Iterable[tuple[Question, Answer]]) -> None:
+    def count_answers(self, answers: Iterable[tuple[str, Answer]]) -> None:
         kinds = collections.Counter(
-            (question.model.bundle.name, answer.decision, answer.reason, _has_unknown_activity(answer))
-            for question, answer in answers
+            (model, answer.decision, answer.reason, _has_unknown_activity(answer))
+            for model, answer in answers
         )
         for (model, decision, reason, unknown), count in kinds.items():
             self._decisions.labels(model, decision).inc(count)

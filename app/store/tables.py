@@ -99,7 +99,7 @@ cases = Table(
     _index_where_set("cases_by_report", "model", "reported_at"),
 )
 
-# Sums of predictions by minute and by hour. Writers only append, and compaction merges their rows.
+# Sums of predictions over periods of `span` seconds. Writers only append, and compaction merges their rows.
 tallies = Table(
     "tallies",
     metadata,

@@ -1,4 +1,4 @@
-"""Tallies by minute and by hour, so that a dashboard's cost does not grow with the traffic."""
+"""Tallies by minute, five minutes and hour, so that a dashboard's cost does not grow with the traffic."""
 
 import math
 from collections import defaultdict
@@ -12,7 +12,8 @@ from app.store.records import Prediction
 from app.store.tables import predictions, tallies
 from app.store.tally import Tally, packed_tally
 
-HOUR, MINUTE = SPANS = (3600, 60)
+HOUR, MINUTE = 3600, 60
+SPANS = (HOUR, 5 * MINUTE, MINUTE)
 
 
 class TallyRow(NamedTuple):

@@ -117,6 +117,7 @@ def _time_coverage(prediction: Prediction) -> Iterator[int]:
     low, high = prediction.remaining_low, prediction.remaining_high
     if prediction.finished_at is None or prediction.asked_at is None or low is None:
         return
-    yield Count.TIMED
-    if low <= max(prediction.finished_at - prediction.asked_at, 0) <= (math.inf if high is None else high):
-        yield Count.TIMED_COVERED
+    if (remaining := prediction.finished_at - prediction.asked_at) >= 0:  # Else the case had already ended.
+        yield Count.TIMED
+        if low <= remaining <= (math.inf if high is None else high):
+            yield Count.TIMED_COVERED

@@ -17,6 +17,7 @@ def read_back(client, body):
     ("given", "read"),
     [
         ("20260302", "2026-03-02T00:00:00+00:00"),
+        ("2026-03-02T09:10+01:00[Europe/Berlin]", "2026-03-02T08:10:00+00:00"),
         ("2026-03-02 09:10", "2026-03-02T09:10:00+00:00"),
         ("2026-03-02T09:10:00.250+0100", "2026-03-02T08:10:00.250000+00:00"),
         ("2026-03-02T09:10:00.1234567Z", "2026-03-02T09:10:00.123456+00:00"),
@@ -35,6 +36,11 @@ def test_any_other_time_is_refused_by_name(client, given):
         "events[0].timestamp"
         in problem(client.post("/predict", json=one_event(timestamp=given)), 422)["detail"]
     )
+
+
+def test_a_null_option_is_its_default(client):
+    nulls = dict.fromkeys(("model", "case_id", "finished", "as_of", "coverage", "history"))
+    assert read_back(client, trace(**nulls)) == read_back(client, trace())
 
 
 def test_numbers_mean_the_same_as_their_text(client):
@@ -67,7 +73,7 @@ def test_shuffled_events_get_the_same_answer_and_a_warning(client):
         ("/predict", {"events": [*trace()["events"], "Final review"]}, "events[6].timestamp"),
         ("/predict", one_event(start="2026-03-02T10:00", timestamp="2026-03-02T09:00"), "events[0].start"),
         ("/predict", trace(as_of="2026-03-01T00:00:00Z"), "as_of"),
-        ("/predict", trace(finishd=True), "finishd"),
+        ("/predict", trace(finishd=None), "finishd"),
         ("/predict", one_event(time="2026-03-02"), "events[0].time"),
         ("/predict", {"events": ["Register", " "]}, "events[1].activity"),
         ("/predict", {"events": []}, "events"),

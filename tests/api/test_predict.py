@@ -50,6 +50,12 @@ def test_a_trace_gets_the_same_answer_alone_in_a_batch_and_among_other_callers(c
     assert list(map(figures, together)) == list(map(figures, batch)) == alone
 
 
+def test_a_large_batch_keeps_its_order(client):
+    bodies = [trace(case_id=str(number), what_if=True) for number in range(1000)]
+    results = answer(client.post("/predict/batch", json={"traces": bodies}))["results"]
+    assert [result["case_id"] for result in results] == [body["case_id"] for body in bodies]
+
+
 def test_a_bad_trace_fails_alone_in_its_batch(client):
     bodies = [trace(), {"evnts": []}, trace(attributes={"Amount": "lots"}), trace(model="other"), 7, trace()]
     results = answer(client.post("/predict/batch", json={"traces": bodies}))["results"]

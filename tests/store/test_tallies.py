@@ -49,9 +49,9 @@ def test_tallies_agree_with_the_predictions_in_any_window_before_and_after_compa
         for case in random.choices(range(40), k=20):
             report(database, str(case), random.random() < 0.5)
         for _ in ("fresh", "compacted"):
-            for step in (60, 420, HOUR, 2 * HOUR):
+            for step in (60, 420, 900, HOUR, 2 * HOUR):
                 window = Window(["m"], *sorted(random.uniform(0, 4 * HOUR) for _ in range(2)))
                 assert list(tallied(database, window, step)) == list(counted_by_hand(database, window, step))
             with database.writing() as connection:
                 tallies.compact(connection)
-    assert len(rows(database, tables.tallies)) <= 4 * 60 + 4
+    assert len(rows(database, tables.tallies)) <= 4 * (60 + 12 + 1)

@@ -17,6 +17,8 @@ from app.service.scoring import Question, answer_all, answer_prefixes
 
 router = guarded_router("Scoring")
 
+PART_BYTES = 256 * 1024
+
 
 @router.post("/predict")
 async def predict(body: TraceIn, context: ContextDep) -> Reply:
@@ -64,20 +66,26 @@ def _question(body: TraceIn, context: Context) -> Question:
 
 
 def _results(traces: list[Any], context: Context) -> list[Reply | Problem]:
+    """A part at a time: as events, a body of bare names takes a hundred times its size."""
+    size = max(len(traces) * PART_BYTES // context.size, 1)
+    numbered = list(enumerate(traces))
+    parts = (dict(numbered[first : first + size]) for first in range(0, len(traces), size))
+    return [result for part in parts for result in _part(part, context)]
+
+
+def _part(traces: dict[int, Any], context: Context) -> list[Reply | Problem]:
     questions: dict[int, Question] = {}
     faults: dict[int, Problem] = {}
-    for position, trace in enumerate(traces):
+    for position, trace in traces.items():
         try:
             questions[position] = _question(TraceIn.model_validate(trace), context)
         except (ValidationError, CounterflowError) as error:
             faults[position] = problem_for(error)
     replies = {}
-    for (position, question), answer in zip(
-        questions.items(), answer_all(list(questions.values())), strict=True
-    ):
+    for position, answer in zip(questions, answer_all(list(questions.values())), strict=True):
         if isinstance(answer, CounterflowError):
             faults[position] = problem_for(answer)
         else:
-            replies[position] = context.call.reply(question, answer, position)
+            replies[position] = context.call.reply(questions[position], answer, position)
     context.call.refused_positions.update(faults)
-    return [replies.get(position) or faults[position] for position in range(len(traces))]
+    return [replies.get(position) or faults[position] for position in traces]

@@ -5,7 +5,15 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    WithJsonSchema,
+    model_validator,
+)
 
 from app.api import limits
 from app.eventlog.trace import Value, as_text
@@ -13,6 +21,7 @@ from app.eventlog.trace import Value, as_text
 YEARS = range(1900, 2200)
 LARGEST_EXACT = 2**53
 ISO_DATE = re.compile(r"\d{4}-?\d\d-?\d\d($|[Tt ])")
+ZONE_AFTER_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)\[[\w/+-]+\]$")
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 DURATION = TypeAdapter(timedelta)
@@ -22,6 +31,16 @@ class Schema(BaseModel):
     """A misspelt option is an error, never a silent default."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, given: Any) -> Any:
+        """Engines write null for a variable that has no value."""
+        if type(given) is not dict or None not in given.values():
+            return given
+        return {
+            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
+        }
 
 
 def seconds(moment: datetime, zone: tzinfo) -> float:
@@ -62,6 +81,8 @@ def _case_id(value: Any) -> str:
 def _moment(value: Any) -> datetime:
     """Numbers are refused: 46083.375 could be Excel's days, and 20260302 a date or seconds since 1970."""
     if type(value) is str and ISO_DATE.match(value):
+        if value.endswith("]"):  # Java writes +01:00[Europe/Berlin].
+            value = ZONE_AFTER_OFFSET.sub(r"\1", value)
         try:
             moment = datetime.fromisoformat(value)
         except ValueError:
