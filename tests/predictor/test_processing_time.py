@@ -127,6 +127,12 @@ def test_an_overlapping_step_is_not_in_the_past(model):
         assert model.reader.facts_before(Trace(events[:at]), events[at]._replace(timestamp=None)) == facts
 
 
+def test_events_that_end_after_the_step_starts_are_left_out_with_a_warning(model):
+    estimate = model.estimate(Trace((Event("Cut", 99_999.0),)), step())
+    assert estimate.quantiles == model.estimate(NEW_CASE, step()).quantiles
+    assert [warning.code for warning in estimate.warnings] == ["overlapping_events"]
+
+
 def test_attributes_carry_forward_from_the_case(model):
     carried = model.estimate(Trace((), attributes={"x1": 2100, "x2": "30"}), step()._replace(attributes={}))
     assert carried == model.estimate(NEW_CASE, step(x1=2100, x2=30))

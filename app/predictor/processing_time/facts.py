@@ -23,7 +23,7 @@ BUILT_IN = (
     "earlier_runs",
     "steps_so_far",
 )
-ACTIVITY, RESOURCE = 0, 1
+ACTIVITY, RESOURCE, STEPS_SO_FAR = 0, 1, 9
 NEEDS_START = (2, 3, 4)
 NEEDS_PAST_TIMES = (4, 6, 7)
 CASE_START = "(start of case)"

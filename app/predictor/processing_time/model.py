@@ -14,9 +14,10 @@ from safetensors.numpy import load
 from app.arrays import Files, Floats
 from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace
+from app.predictor.answer import Notice
 from app.predictor.calibration import DEFAULT_COVERAGE
 from app.predictor.processing_time.columns import Column, encode, is_complete, notices
-from app.predictor.processing_time.facts import Facts, StepReader
+from app.predictor.processing_time.facts import STEPS_SO_FAR, Facts, StepReader
 from app.predictor.processing_time.results import (
     Attribution,
     Estimate,
@@ -30,6 +31,7 @@ from app.uncertainty.shapley import ShapleyValues, shapley_values
 DESCRIPTION = "processing_time.json"
 COMPLETE_FOREST, SPARSE_FOREST = "processing_time.safetensors", "processing_time_sparse.safetensors"
 EVALUATIONS = 5000  # Rows that the forest scores for one explanation.
+OVERLAP = Notice("overlapping_events", "Events that end after the step starts were left out of its past.")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,10 @@ class ProcessingTime:
 
     def estimate(self, trace: Trace, step: Event, coverage: float = DEFAULT_COVERAGE) -> Estimate:
         facts = self.reader.facts_before(trace, step)
-        return replace(self.estimates([facts], coverage)[0], warnings=tuple(notices(self.columns, facts)))
+        warnings = tuple(notices(self.columns, facts))
+        if facts[STEPS_SO_FAR] != len(trace.events):
+            warnings += (OVERLAP,)
+        return replace(self.estimates([facts], coverage)[0], warnings=warnings)
 
     def estimates(self, steps: Sequence[Facts], coverage: float = DEFAULT_COVERAGE) -> list[Estimate]:
         runs = groupby(steps, self.forest_for)
