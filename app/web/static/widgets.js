@@ -5,6 +5,9 @@ export const PROFILES = ["low", "medium", "high"];
 
 export const badge = (decision) => h(`span.badge.${decision}`, {}, DECISIONS[decision]);
 
+export const verdict = ({ quality: { outcome } }) =>
+  h(`p.verdict.${outcome.better_than_chance ? "on_track" : "at_risk"}`, {}, outcome.verdict);
+
 export const tile = (label, value, note, kind = "plain") =>
   h(`div.tile.${kind}`, {}, h("dt", {}, label), h("dd.figure", {}, value), h("dd.quiet", {}, note));
 

@@ -1,7 +1,7 @@
 import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { empty, panel, section, slot } from "../panel.js";
-import { button, notices, select } from "../widgets.js";
+import { button, notices, select, verdict } from "../widgets.js";
 import { diff } from "./diff.js";
 import { editor } from "./editor.js";
 import { riskAlong, summary } from "./risk.js";
@@ -77,6 +77,6 @@ export function caseView(session) {
   return h("div.bench", {},
     h("h1.unseen", {}, "Case"),
     section({ title: "Case", controls: undo }, sourcePicker(session, show), steps.element),
-    h("div.stack", {}, answer.element, risk.element, advice.element, rules.element),
+    h("div.stack", {}, answer.element, card.quality.outcome.better_than_chance === false && verdict(card), risk.element, advice.element, rules.element),
   );
 }

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { moment } from "../format.js";
 import { empty, section } from "../panel.js";
-import { notices, ruleItem, shortList } from "../widgets.js";
+import { notices, ruleItem, shortList, verdict } from "../widgets.js";
 import { cardFacts, counterfactualFacts } from "./facts.js";
 import { accuracyChart, calibrationChart, coverageChart, headline, qualityTable } from "./quality.js";
 
@@ -16,7 +16,7 @@ export function modelView(card, rules) {
       h("h1", {}, card.name),
       h("p.quiet", {}, `Version ${card.version} · trained ${moment(card.trained_at)}`),
     ),
-    h(`p.verdict.${quality.outcome.better_than_chance ? "on_track" : "at_risk"}`, {}, quality.outcome.verdict),
+    verdict(card),
     headline(quality),
     h("div.columns.three", {},
       chart("Accuracy by case length", "AUC on running cases.", accuracyChart),
