@@ -1,5 +1,7 @@
 import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -43,3 +45,11 @@ def test_a_port_in_use_is_named(demo_models, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert str(port) in refusal(tmp_path, "--models", demo_models, "--port", port)
+
+
+def test_onnxruntime_starts_no_telemetry(tmp_path):
+    """Its telemetry begins by writing a device id under the home folder."""
+    subprocess.run(
+        [sys.executable, "-B", "-c", "import app.networks.runtime"], env={"HOME": tmp_path}, check=True
+    )
+    assert list(tmp_path.iterdir()) == []
