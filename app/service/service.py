@@ -6,8 +6,6 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
-from sqlalchemy import select
-
 from app.bundle.bundle import Bundle
 from app.errors import Unavailable
 from app.service import calibrating
@@ -22,7 +20,7 @@ from app.service.reloading import Reloader
 from app.service.scoring import Scorer
 from app.service.storage import Storage
 from app.settings import Settings
-from app.store import retention, tables, tallies
+from app.store import journal, retention, tallies
 from app.store.database import Database
 from app.store.migrate import migrate
 
@@ -74,7 +72,7 @@ class Service:
         self.storage.database.close()
 
     async def require_ready(self) -> None:
-        await self.storage.read(lambda db: db.execute(select(tables.feedback).limit(1)).all(), patience=3)
+        await self.storage.write(journal.require_writable, patience=3)
 
     async def exposition(self) -> bytes:
         recent = None

@@ -30,7 +30,11 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, exc.InternalError) as error:
+            if isinstance(
+                error, exc.InternalError
+            ):  # It is read-only, and the URL may lead elsewhere by now.
+                self.engine.dispose()
             raise DatabaseUnavailable("The database is not available; try again shortly") from error
 
     @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exc
+from sqlalchemy import Connection, exc, false
 
 from app.store import tables, tallies
 from app.store.bulk import Insert, insert_all
@@ -63,6 +63,10 @@ def append(connection: Connection, entries: Sequence[Entry]) -> None:
         if "idempotency_key" in str(error.orig):
             raise KeyTaken from error
         raise
+
+
+def require_writable(connection: Connection) -> None:
+    connection.execute(tables.feedback.delete().where(false()))
 
 
 def _latest(entries: Sequence[Entry]) -> list[LatestAnswer]:

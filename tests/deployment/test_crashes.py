@@ -1,6 +1,7 @@
 import signal
 
 import psutil
+import psycopg
 
 from tests.api.traces import answer, problem, trace
 from tests.databases import require_postgres
@@ -46,3 +47,23 @@ def test_scoring_stops_with_postgres_and_comes_back_unaided(demo_models):
             answer(server.client.get("/readyz"))
         assert traffic.statuses == {200, 503}
         assert unrecorded(traffic.answers, url) == []
+
+
+def test_a_database_that_has_become_read_only_counts_as_down(demo_models, postgres):
+    def set_read_only(value):
+        with psycopg.connect(f"{cluster}/postgres", autocommit=True) as admin:
+            admin.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
+            if value:
+                admin.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name]
+                )
+
+    cluster, _, name = (url := postgres.new_database()).rpartition("/")
+    with Server(demo_models, database_url=url) as server:
+        set_read_only(True)
+        eventually(lambda: server.client.get("/readyz").status_code == 503)
+        for _ in range(10):
+            problem(server.client.post("/predict", json=trace()), 503)
+            problem(server.client.get("/readyz"), 503)
+        set_read_only(False)
+        eventually(lambda: server.client.post("/predict", json=trace()).is_success)

@@ -20,7 +20,7 @@ async def liveness() -> Status:
 
 @public.get("/readyz")
 async def readiness(service: ServiceDep) -> Status:
-    """The models are loaded and the database answers."""
+    """The models are loaded and the database takes writes."""
     await service.require_ready()
     return {"status": "ready"}
 
