@@ -158,7 +158,8 @@ def _could_be_timestamp(table: Table, header: str) -> bool:
 
 
 def _is_case_attribute(table: Table, case: Headers, start: Headers, timestamp: Headers) -> bool:
-    return not _varies(table, case, start) and _varies(table, case, timestamp)
+    repeats = table.frame.select(case).filter(table.text(start[0]).is_not_null()).is_duplicated().any()
+    return repeats and not _varies(table, case, start) and _varies(table, case, timestamp)
 
 
 def _varies(table: Table, case: Headers, columns: Headers) -> bool:

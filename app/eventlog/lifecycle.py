@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from app.errors import InvalidLog
+
 COMPLETE = ["complete", "completed"]
 START = ["start", "started"]
 ABORT = ["ate_abort", "pi_abort", "abort_activity", "abort_case"]
@@ -23,23 +25,13 @@ STEP = ("case", "activity", "instance")
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The rows that are events, with `opened_by`: the `position` of the row that started each.
 
-    `rows` are in order of case and time, and hold `position`, `lifecycle`, `resource` and the STEP columns.
+    `rows` are in order of case and time, and hold `position`, `running`, `lifecycle`, `resource` and STEP.
     """
-    transition = pl.col("lifecycle")
-    unpaired = rows.with_columns(opened_by=pl.lit(None, pl.UInt32))
-    if not rows["lifecycle"].is_in(COMPLETE).any():
-        return unpaired
-    is_event = ~transition.is_in(START + ABORT + PASSING).fill_null(False)
-    events = unpaired.filter(is_event)
+    events = _completions(rows).filter(~pl.col("running"))
     if events.height == rows.height:
         return events
-    ends = rows.filter(transition.is_in(START + ABORT) | is_event).with_columns(
-        opens=transition.is_in(START).fill_null(False)
-    )
-    by_resource = _pair(ends, (*STEP, "resource"))
-    paired = pl.concat([by_resource["position"], by_resource["opened_by"]]).implode()
-    pairs = pl.concat([by_resource, _pair(ends.filter(~pl.col("position").is_in(paired)), STEP)])
-    events = events.drop("opened_by").join(pairs, on="position", how="left", maintain_order="left")
+    if events.is_empty():
+        raise InvalidLog("it has no completed step")
     if left_out := rows.height - events.height - events["opened_by"].count():
         notes.append(
             f"Rows that neither complete a step nor start a completed one were left out: {left_out:,}."
@@ -49,6 +41,20 @@ def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     if lost_cases := rows["case"].n_unique() - events["case"].n_unique():
         notes.append(f"Cases with no completed step were left out: {lost_cases:,}.")
     return events
+
+
+def _completions(rows: pl.DataFrame) -> pl.DataFrame:
+    transition = pl.col("lifecycle")
+    is_event = ~transition.is_in(START + ABORT + PASSING).fill_null(False)
+    if not rows["lifecycle"].is_in(COMPLETE).any() or rows.select(is_event.all()).item():
+        return rows.with_columns(opened_by=pl.lit(None, pl.UInt32))
+    ends = rows.filter(transition.is_in(START + ABORT) | is_event).with_columns(
+        opens=transition.is_in(START).fill_null(False)
+    )
+    by_resource = _pair(ends, (*STEP, "resource"))
+    paired = pl.concat([by_resource["position"], by_resource["opened_by"]]).implode()
+    pairs = pl.concat([by_resource, _pair(ends.filter(~pl.col("position").is_in(paired)), STEP)])
+    return rows.filter(is_event).join(pairs, on="position", how="left", maintain_order="left")
 
 
 def _pair(rows: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:

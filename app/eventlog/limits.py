@@ -11,13 +11,8 @@ MAX_PACKING = 250  # real logs shrink at most 60-fold, a bomb 1,000-fold
 ALWAYS_UNPACKED = 2**25
 
 
-def byte_allowance(packed: int) -> int:
-    """The most that a file of this size may unpack to."""
-    return min(MAX_BYTES, max(ALWAYS_UNPACKED, MAX_PACKING * packed))
-
-
 def check_bytes(unpacked: int, packed: int) -> None:
-    if unpacked > byte_allowance(packed):
+    if unpacked > min(MAX_BYTES, max(ALWAYS_UNPACKED, MAX_PACKING * packed)):
         raise InvalidLog(
             f"it is too large: the limit is {MAX_BYTES >> 30} GiB unpacked, "
             f"and {MAX_PACKING} times the size of a packed file"

@@ -1,5 +1,7 @@
 """The rows of a table as cases, activities and times, in the order in which they happened."""
 
+from datetime import UTC, datetime
+
 import polars as pl
 
 from app.eventlog.columns import Columns, Headers
@@ -8,12 +10,16 @@ from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
 
+EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1900, 2200))
+NOBODY = ["NULL", "null", "\\N"]
+ROUNDED_BY_EXCEL = r"^\d([.,]\d+)?E\+\d\d$"
+
 
 def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFrame:
     """Every row of the file, by case and time. The order column breaks ties, and then the file's order."""
     case_id = _joined(table, roles.case, "case", "|")
     activity = _joined(table, roles.activity, "activity", "+")
-    timestamp, start = _times(table, roles, source)
+    end, start = _times(table, roles, source)
 
     def words(headers: Headers) -> pl.Series | pl.Expr:
         return table.names(headers[0]) if headers else pl.lit(None, pl.String)
@@ -21,9 +27,10 @@ def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFram
     rows = pl.DataFrame({"case_id": case_id}).with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         activity=activity.cast(pl.Categorical),
-        timestamp=timestamp,
+        timestamp=end.fill_null(start),
+        running=end.is_null() & start.is_not_null(),
         start=start,
-        resource=words(roles.resource).cast(pl.Categorical),
+        resource=words(roles.resource).replace(NOBODY, None).cast(pl.Categorical),
         lifecycle=words(roles.lifecycle).str.to_lowercase().cast(pl.Categorical),
         instance=words(roles.instance),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
@@ -37,6 +44,9 @@ def _joined(table: Table, headers: Headers, key: str, joint: str) -> pl.Series:
     parts = pl.DataFrame([table.names(header).alias(str(i)) for i, header in enumerate(headers)])
     blank = parts.select(pl.all_horizontal(pl.all().is_null())).to_series()
     table.refuse(blank, lambda _: f"the {key} ({', '.join(map(repr, headers))}) is empty")
+    for column in parts if key == "case" else ():
+        rounded = column.str.contains(ROUNDED_BY_EXCEL)
+        table.refuse(rounded, lambda _: "Excel has rounded the case id, as in 4.5E+11; export it as text")
     if len(headers) == 1:
         return parts.to_series()
     part = pl.all()
@@ -46,23 +56,28 @@ def _joined(table: Table, headers: Headers, key: str, joint: str) -> pl.Series:
 
 
 def _times(table: Table, roles: Columns, source: LogSource) -> tuple[pl.Series, pl.Series]:
+    """Each row's end and start. A step that was still running has only a start."""
     none = pl.repeat(None, table.frame.height, dtype=pl.Float64, eager=True)
-    moments = parse_moments(table, [headers for headers in (roles.timestamp, roles.start) if headers], source)
-    timestamp, start, *_ = *map(_seconds, moments), none, none
-    if roles.timestamp:
-        table.refuse(
-            timestamp.is_null(), lambda _: f"the timestamp ({', '.join(map(repr, roles.timestamp))}) is empty"
-        )
-    else:
+    if not roles.timestamp:
         table.notes.append("There are no timestamps: events stay in file order, and no times are predicted.")
-    backwards = (start > timestamp).fill_null(False)
-    if backwards.sum() > (start < timestamp).sum():
+        return none, none
+    moments = parse_moments(table, [headers for headers in (roles.timestamp, roles.start) if headers], source)
+    end, start, *_ = *map(_seconds, moments), none
+    name = ", ".join(map(repr, roles.timestamp))
+    # Where most rows have no end, they are not all still running: the column is the wrong one.
+    untimed = end.is_null() & (start.is_null() | (end.null_count() > len(end) / 2))
+    table.refuse(untimed, lambda _: f"the timestamp ({name}) is empty")
+    table.refuse(
+        ~end.is_between(EARLIEST, LATEST), lambda _: f"the timestamp ({name}) is not between 1900 and 2199"
+    )
+    backwards = (start > end).fill_null(False)
+    if backwards.sum() > (start < end).sum():
         table.refuse(
             backwards, lambda _: "the step ends before it starts; check `start` and `timestamp` in [log]"
         )
     if backwards.any():
         table.notes.append(f"Start times later than their step's end were left out: {backwards.sum():,}.")
-    return timestamp, start.set(backwards, None)
+    return end, start.set(backwards, None)
 
 
 def _seconds(moments: pl.Series) -> pl.Series:

@@ -12,6 +12,7 @@ from app.errors import InvalidLog
 from app.eventlog.headers import fold
 
 HEAD_ROWS = 50
+KEPT_AS_TEXT = r'^="(.+)"$'  # how an export stops Excel from dropping leading zeros
 PADDING = " \t\r\n\u00a0\u2007\u202f\u3000\u200b\ufeff"
 
 
@@ -39,7 +40,7 @@ class Table:
         """A column of ids or names, each in one spelling."""
         cells = self.frame[header]
         distinct = cells.unique().drop_nulls()
-        names = tidy(distinct).str.normalize("NFC")
+        names = tidy(distinct).str.normalize("NFC").str.replace(KEPT_AS_TEXT, "$1")
         if names.str.contains(r"^\d+\.0$").all():  # pandas writes 112 so, once its column has a blank
             names = names.str.strip_suffix(".0")
         return translated(cells, distinct, names)
@@ -97,6 +98,8 @@ def column_names(header: Sequence[str | None]) -> list[str]:
     names = []
     for position, cell in enumerate(header, 1):
         name = unicodedata.normalize("NFC", (cell or "").strip(PADDING)) or f"column {position}"
+        if name == "*" or (name.startswith("^") and name.endswith("$")):  # polars would take it for a pattern
+            name = f"({name})"
         while seen[name]:
             seen[name] += 1
             name = f"{name} ({seen[name]})"

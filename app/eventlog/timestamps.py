@@ -18,6 +18,7 @@ CLOCK = (
 CLOCK_ONLY = rf"^(?:{CLOCK}|[0-9]{{1,6}})$"
 EXCEL_DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "  # a time without a date, as a workbook stores it
 ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
+NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "-", "00000000", "00.00.0000"]
 MICROSECONDS = pl.Datetime("us")
 
 
@@ -37,15 +38,15 @@ COUNTS = (
 )
 
 
-def stamp_text(table: Table, headers: tuple[str, ...], rows: int | None = None) -> pl.Series:
+def _stamp_text(table: Table, headers: tuple[str, ...]) -> pl.Series:
     """One column's text, or a date column joined to a time column."""
-    day = table.text(headers[0], rows)
+    day = table.text(headers[0]).replace(NO_TIME, None)
     if len(headers) == 1:
         return day
-    clock = table.text(headers[1], rows).str.replace(EXCEL_DAY_ZERO, "")
+    clock = table.text(headers[1]).str.replace(EXCEL_DAY_ZERO, "")
     packed = clock.str.zfill(6).str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1:$2:$3")  # SAP's 91000 is 09:10:00
     clock = packed.zip_with(clock.str.contains(r"^\d{1,6}$").fill_null(False), clock)
-    if clock.str.len_bytes().max() and not _has_seconds(table.text(headers[1], rows)):
+    if clock.str.len_bytes().max() and not _has_seconds(table.text(headers[1])):
         raise InvalidLog(
             f"{headers[1]!r} could be hours and minutes or minutes and seconds; write it as 09:10"
         )
@@ -77,7 +78,7 @@ def _mostly(hits: pl.Series) -> bool:
 
 def parse_moments(table: Table, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
     """Each column in UTC. They are read together, since one may settle the other's order of day and month."""
-    texts = [stamp_text(table, headers) for headers in columns]
+    texts = [_stamp_text(table, headers) for headers in columns]
     direct = [_in_one_step(text, source.date_format) for text in texts]
     parts = {i: _split(text) for i, text in enumerate(texts) if direct[i] is None}
     days = {i: part["day"].drop_nulls().unique(maintain_order=True) for i, part in parts.items()}

@@ -29,6 +29,31 @@ def test_case_ids_are_text(read):
     assert [trace.case_id for trace in traces] == ["NA", "null", "007", "7"]
 
 
+def test_ids_that_went_through_excel(read, refusal):
+    assert read('case,activity\n="007",A\n')[0].case_id == "007"
+    assert "row 2 (and 1 more): Excel has rounded" in refusal("case,activity\n4.5E+11,A\n4.5E+11,A\n")
+
+
+def test_a_databases_dump_with_nulls_and_a_step_that_is_still_running(log_of):
+    rows = "1,A,NULL,2026-03-01,NULL,5\n1,B,2026-03-02,2026-03-03,Ann,6\n1,C,2026-03-02,NULL,Bob,NULL\n"
+    log = log_of("PROC_INST_ID_,ACT_NAME_,START_TIME_,END_TIME_,ASSIGNEE_,Cost\n" + rows, "Cost")
+    assert next(log.traces()).events == (
+        Event("A", at("2026-03-01"), None, None, {"Cost": 5}),
+        Event("B", at("2026-03-03"), at("2026-03-02"), "Ann", {"Cost": 6}),
+    )
+    assert "were left out: 1." in log.notes[0]
+
+
+def test_an_end_column_that_is_mostly_empty_is_not_taken_for_running_steps(refusal):
+    rows = "1,A,2026-03-01,\n1,B,2026-03-02,\n1,C,2026-03-03,2026-03-04\n"
+    assert "row 2 (and 1 more): the timestamp ('end') is empty" in refusal("case,activity,start,end\n" + rows)
+
+
+def test_headers_are_never_patterns(read):
+    (trace,) = read("case,activity,^c.*$,*\n1,A,2,3\n", "(^c.*$)", "(*)")
+    assert trace.events[0].attributes == {"(^c.*$)": 2, "(*)": 3}
+
+
 def test_ids_that_pandas_wrote_as_floats_match_those_in_requests(read):
     (trace,) = read("case,activity,resource\n17.0,A,112.0\n17.0,B,\n")
     assert (trace.case_id, trace.events[0].resource) == ("17", "112")

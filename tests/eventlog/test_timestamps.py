@@ -81,6 +81,10 @@ def test_what_excel_left_of_dates_is_refused(refusal, stamps):
     assert "is not a date" in refusal(dated(*stamps))
 
 
+def test_a_placeholder_for_never_is_refused(refusal):
+    assert "row 3: the timestamp ('timestamp') is not between" in refusal(dated("2026-03-01", "9999-12-31"))
+
+
 def test_both_orders_of_day_and_month_in_one_column_are_refused(refusal):
     assert "row 4" in refusal(dated("13/02/2020", "14/02/2020", "02/15/2020"))
 

@@ -12,7 +12,7 @@ from app.eventlog.formats.csv_file import read_csv
 from app.eventlog.formats.parquet_file import read_parquet
 from app.eventlog.formats.xlsx_file import read_xlsx
 from app.eventlog.headers import expected, fold, plain
-from app.eventlog.limits import byte_allowance, check_bytes
+from app.eventlog.limits import check_bytes
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
 
@@ -43,11 +43,17 @@ def _unpacked(path: Path) -> bytes:
         size = path.stat().st_size
         check_bytes(size, size)
         data = path.read_bytes()
-        if data.startswith(GZIP):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(byte_allowance(size) + 1)
-            check_bytes(len(data), size)
+        return _gunzipped(data) if data.startswith(GZIP) else data
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InvalidLog(f"the gzip file is damaged or cut short: {error}") from error
     except OSError as error:
         raise InvalidLog(error.strerror) from error
-    return data
+
+
+def _gunzipped(data: bytes) -> bytes:
+    """Checked as it grows, so that a bomb is refused after its first megabytes."""
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
+    with gzip.open(packed) as stream:
+        while unpacked.write(stream.read(2**22)):
+            check_bytes(unpacked.tell(), packed.tell())
+    return unpacked.getvalue()
