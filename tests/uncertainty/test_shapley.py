@@ -8,8 +8,8 @@ from app.uncertainty.shapley import shapley_values
 
 
 def exact(function, row, background):
-    masker = shap.maskers.Independent(background, max_samples=len(background))
-    return shap.ExactExplainer(function, masker)(row[None], silent=True)[0]
+    """With so few features, the kernel explainer goes through every coalition."""
+    return shap.KernelExplainer(function, background)(row[None], l1_reg=False, silent=True)[0]
 
 
 def test_it_is_exact_where_features_interact_in_pairs():
