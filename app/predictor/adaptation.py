@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ class History(NamedTuple):
 
 def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
     """The state for `Predictor.adapted`. It does not depend on the order of the histories."""
-    complete_until = _now(histories) - predictor.encoding.horizon
+    cutoff = complete_until(predictor, (history.finished_at for history in histories))
     groups = predictor.calibration.groups.tolist()
     cohorts: dict[str, dict[int, list[tuple[float, int, float]]]] = {
         "settled": defaultdict(list),
@@ -36,7 +36,7 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
         started_at = min(
             (each.started_at for each in history.evidence if each.started_at is not None), default=None
         )
-        old = not predictor.encoding.timed or (started_at is not None and started_at <= complete_until)
+        old = not predictor.encoding.timed or (started_at is not None and started_at <= cutoff)
         if old and history.undesired is None:
             continue
         for group, (draw, score) in _one_score_a_group(history, groups).items():
@@ -50,10 +50,14 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
     }
 
 
-def _now(histories: Sequence[History]) -> float:
-    """The process's own clock, so that a replay adapts like live traffic. One wrong date cannot move it."""
-    endings = sorted(history.finished_at for history in histories if history.finished_at is not None)
-    return median_low(endings[-LATEST_ENDINGS:]) if endings else -math.inf
+def complete_until(predictor: Predictor, endings: Iterable[float | None]) -> float:
+    """Cases that started by then have had time to end.
+
+    It goes by the process's own clock, so that a replay adapts like live traffic. One wrong date
+    cannot move it.
+    """
+    latest = sorted(ending for ending in endings if ending is not None)[-LATEST_ENDINGS:]
+    return median_low(latest) - predictor.encoding.horizon if latest else -math.inf
 
 
 def _one_score_a_group(history: History, groups: Any) -> dict[int, tuple[int, float]]:

@@ -6,7 +6,7 @@ import time
 import orjson
 
 from app.bundle.bundle import Bundle
-from app.predictor.adaptation import History, adapt
+from app.predictor.adaptation import History, adapt, complete_until
 from app.predictor.answer import Evidence
 from app.service.models import Model, Models, calibrated
 from app.service.serialise import to_json
@@ -18,7 +18,7 @@ from app.store.database import Database
 POLL_SECONDS = 0.25
 NOTICE_SECONDS = 3 * POLL_SECONDS
 """A state takes effect this long after it is published, so that all workers switch at one moment."""
-CASES = 3000
+CASES = 2000
 SECONDS_PER_REPORT, LONGEST_PAUSE = 0.005, 60.0
 """The more feedback a state has seen, the less the next report can change, and the longer it may wait."""
 
@@ -71,7 +71,8 @@ def recalibrate(database: Database, bundle: Bundle) -> None:
     """Publish the state that the stored feedback implies for this version."""
     with database.reading() as connection:
         revision = outcomes.revision(connection, bundle.name)
-        stored = outcomes.histories(connection, bundle.name, bundle.version, CASES)
+        cutoff = complete_until(bundle.predictor, outcomes.latest_endings(connection, bundle.name, CASES))
+        stored = outcomes.histories(connection, bundle.name, bundle.version, cutoff, CASES)
     histories = [
         History([Evidence(*orjson.loads(text)) for text in evidence], undesired, finished_at)
         for evidence, undesired, finished_at in stored

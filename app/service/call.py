@@ -78,11 +78,7 @@ class Call:
             self.answers.append((bundle.name, answer))
             self._predictions.append(_prediction(self.time, reply, answer))
             if case_id is not None:
-                worry = None if question.trace.finished else WORRY[answer.decision] + answer.probability
-                text = _without_warnings(reply)
-                self._latest.append(
-                    LatestAnswer(bundle.name, case_id, self.time, self.time, position, text, worry)
-                )
+                self._latest.append(_latest(self.time, position, case_id, question, reply))
         return reply
 
     def answered(self, response: str) -> Entry:
@@ -127,11 +123,12 @@ class Call:
         )
 
 
-def _without_warnings(reply: Reply) -> str:
-    """Warnings quote the request, and the `read` role may see no payload."""
+def _latest(at: float, position: int | None, case_id: str, question: Question, reply: Reply) -> LatestAnswer:
     shown: dict[str, Any] = dict(reply)
-    del shown["warnings"]
-    return to_json(shown)
+    del shown["warnings"]  # They quote the request, and the `read` role may see no payload.
+    worry = None if question.trace.finished else WORRY[reply["decision"]] + reply["probability"]
+    started_at = question.trace.events[0].timestamp
+    return LatestAnswer(reply["model"], case_id, started_at, at, position, to_json(shown), worry)
 
 
 def _prediction(at: float, reply: Reply, answer: Answer) -> Prediction:

@@ -13,6 +13,7 @@ from app.store.records import Entry, LatestAnswer
 KEEP_THE_LATEST = """
     ON CONFLICT (model, case_id) DO UPDATE SET
         "time" = excluded."time", "position" = excluded."position", answer = excluded.answer,
+        started_at = coalesce(excluded.started_at, cases.started_at),
         worry = CASE WHEN cases.reported_at IS NULL THEN excluded.worry END
     WHERE excluded."time" >= cases."time"
 """

@@ -64,24 +64,31 @@ def revision(connection: Connection, model: str) -> int:
     return connection.scalar(select(feedback.c.revision).filter_by(model=model)) or 0
 
 
-def histories(connection: Connection, model: str, version: str, limit: int) -> list[StoredHistory]:
-    """The latest reported cases, and the cases of the same period that have not ended yet."""
-    of_model = select(cases.c.case_id, cases.c.first_seen, cases.c.undesired, cases.c.finished_at).filter_by(
-        model=model
+def latest_endings(connection: Connection, model: str, limit: int) -> list[float | None]:
+    query = select(cases.c.finished_at).filter_by(model=model).where(cases.c.reported_at.is_not(None))
+    return list(connection.scalars(query.order_by(cases.c.reported_at.desc()).limit(limit)))
+
+
+def histories(
+    connection: Connection, model: str, version: str, complete_until: float, limit: int
+) -> list[StoredHistory]:
+    """The latest cases of each kind: ended and in a complete cohort, ended and younger, and still open.
+
+    The latest reports alone would not do: of an old cohort, they hold only the longest cases.
+    """
+    started_at, reported_at = cases.c.started_at, cases.c.reported_at
+    young = started_at > complete_until
+    kinds = (
+        (reported_at.is_not(None) & (started_at <= complete_until), started_at),
+        (reported_at.is_not(None) & (young | started_at.is_(None)), reported_at),
+        (reported_at.is_(None) & young, started_at),
     )
-    ended = connection.execute(
-        of_model.where(cases.c.reported_at.is_not(None)).order_by(cases.c.reported_at.desc()).limit(limit)
-    ).all()
-    if not ended:
-        return []
-    still_open = connection.execute(
-        of_model.where(
-            cases.c.reported_at.is_(None), cases.c.first_seen >= min(row.first_seen for row in ended)
-        )
-        .order_by(cases.c.first_seen)
-        .limit(limit)
-    ).all()
-    chosen = {row.case_id: row for row in (*still_open, *ended)}
+    of_model = select(cases.c.case_id, cases.c.undesired, cases.c.finished_at).filter_by(model=model)
+    chosen = {
+        row.case_id: row
+        for kind, age in kinds
+        for row in connection.execute(of_model.where(kind).order_by(age.desc()).limit(limit))
+    }
     return [
         StoredHistory(evidence, chosen[case_id].undesired, chosen[case_id].finished_at)
         for case_id, evidence in _evidence(connection, version, list(chosen)).items()

@@ -53,7 +53,8 @@ class Prediction(NamedTuple):
 class LatestAnswer(NamedTuple):
     model: str
     case_id: str
-    first_seen: float
+    started_at: float | None
+    """On the clock of its events."""
     time: float
     position: int | None
     answer: str

@@ -86,7 +86,7 @@ cases = Table(
     metadata,
     Column("model", Text, primary_key=True),
     Column("case_id", Text, primary_key=True),
-    Column("first_seen", Double, nullable=False),
+    Column("started_at", Double),
     Column("time", Double, nullable=False),
     Column("position", Integer),
     Column("answer", Text, nullable=False),
@@ -94,7 +94,7 @@ cases = Table(
     Column("undesired", Boolean),
     Column("finished_at", Double),
     Column("reported_at", Double),
-    Index("cases_by_age", "model", "first_seen"),
+    _index_where_set("cases_by_start", "model", "started_at"),
     _index_where_set("cases_by_worry", "model", "worry"),
     _index_where_set("cases_by_report", "model", "reported_at"),
 )

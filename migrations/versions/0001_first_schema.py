@@ -43,7 +43,7 @@ def upgrade() -> None:
         "cases",
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("case_id", sa.Text(), nullable=False),
-        sa.Column("first_seen", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double()),
         sa.Column("time", sa.Double(), nullable=False),
         sa.Column("position", sa.Integer()),
         sa.Column("answer", sa.Text(), nullable=False),
@@ -53,7 +53,7 @@ def upgrade() -> None:
         sa.Column("reported_at", sa.Double()),
         sa.PrimaryKeyConstraint("model", "case_id"),
     )
-    op.create_index("cases_by_age", "cases", ["model", "first_seen"])
+    op.create_index("cases_by_start", "cases", ["model", "started_at"], **_where_set("started_at"))
     op.create_index("cases_by_report", "cases", ["model", "reported_at"], **_where_set("reported_at"))
     op.create_index("cases_by_worry", "cases", ["model", "worry"], **_where_set("worry"))
     op.create_table(

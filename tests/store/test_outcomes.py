@@ -2,9 +2,11 @@ from app.store import erasure, journal, outcomes
 from tests.store.entries import entry, report
 
 
-def learned(database, version="v1"):
+def learned(database, version="v1", complete_until=0, limit=100):
     with database.reading() as connection:
-        return outcomes.revision(connection, "m"), outcomes.histories(connection, "m", version, 100)
+        return outcomes.revision(connection, "m"), outcomes.histories(
+            connection, "m", version, complete_until, limit
+        )
 
 
 def test_a_repeat_changes_nothing_and_a_correction_replaces(database):
@@ -23,10 +25,13 @@ def test_a_version_learns_from_its_own_predictions_only(database):
     assert learned(database, "v2")[1] == [(["[2]"], False, None)]
 
 
-def test_open_cases_of_the_same_period_are_part_of_the_history(database):
-    journal.commit(database, [entry("before", time=1), entry("ended", time=2), entry("open", time=3)])
-    report(database, "ended", True)
-    assert [history.undesired for history in learned(database)[1]] == [True, None]
+def test_a_complete_cohort_is_chosen_by_start_however_many_reports_came_since(database):
+    starts = {"longest": 1, "settled": 8, "lost": 9, "young": 11, "quick": 12, "open": 13}
+    journal.commit(database, [entry(case, time, evidence=case) for case, time in starts.items()])
+    for at, case in enumerate(["settled", "young", "quick", "longest"]):
+        report(database, case, True, at=at)
+    _, histories = learned(database, complete_until=10, limit=1)
+    assert sorted(history.evidence for history in histories) == [["open"], ["quick"], ["settled"]]
 
 
 def test_a_polled_case_gives_a_bounded_sample_from_first_to_last(database):
