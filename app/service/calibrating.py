@@ -73,11 +73,12 @@ def recalibrate(database: Database, bundle: Bundle) -> None:
         revision = outcomes.revision(connection, bundle.name)
         cutoff = complete_until(bundle.predictor, outcomes.latest_endings(connection, bundle.name, CASES))
         stored = outcomes.histories(connection, bundle.name, bundle.version, cutoff, CASES)
+        adapted_before = calibrations.newest(connection, bundle.version, after=0) is not None
     histories = [
         History([Evidence(*orjson.loads(text)) for text in evidence], undesired, finished_at)
         for evidence, undesired, finished_at in stored
     ]
-    if any(history.undesired is not None for history in histories):
+    if adapted_before or any(history.undesired is not None for history in histories):
         state = to_json(adapt(bundle.predictor, histories))
         with database.writing() as connection:
             active_from = time.time() + NOTICE_SECONDS

@@ -76,7 +76,7 @@ def _parse(text: str) -> URL:
 
 def _postgres_engine(url: URL) -> Engine:
     # No ping before each use: the service's chores use the pool all the time, and one failure renews it all.
-    return create_engine(url, pool_size=10, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+    return create_engine(url, pool_size=10, max_overflow=0, pool_timeout=WAIT_SECONDS, hide_parameters=True)
 
 
 def _sqlite_engine(url: URL, create: bool) -> Engine:
