@@ -16,6 +16,8 @@ EDGE = -1
 """Stands before a trace's first event and after its last."""
 OPEN = -2
 """Stands after the last event of a running case, which anything may follow."""
+SLACK = 3
+"""A similar case may have taken this many more steps to get as far."""
 
 
 class Experience(BaseModel):
@@ -49,6 +51,14 @@ class Experience(BaseModel):
         among = self._desired_variants if desired_only else self._all_variants
         found = process.extract(_text(ids), among, scorer=Levenshtein.distance, limit=count)
         return [tuple(map(ord, text)) for text, _, _ in found]
+
+    def continuations(self, ids: Ids, count: int) -> list[Ids]:
+        """How the desired variants that began most like a running trace went on from its last activity."""
+        text = _text(ids)
+        cuts = ((each, each.rfind(text[-1], 0, len(text) + SLACK) + 1) for each in self._desired_variants)
+        pasts = {each[cut:]: each[:cut] for each, cut in cuts if cut}
+        found = process.extract(text, pasts, scorer=Levenshtein.distance, limit=count)
+        return [tuple(map(ord, future)) for _, _, future in found]
 
     @cached_property
     def oddness(self) -> Floats:

@@ -48,5 +48,7 @@ def not_found(problem: Problem, deadline: Deadline) -> Notice:
         return Notice(
             "already_desired", "The trace is predicted desired, and no allowed change made that surer."
         )
-    scope = "" if problem.finished else f" within {problem.horizon} added steps"
-    return Notice("not_found", f"No allowed change{scope} turned the prediction and kept to the rules.")
+    scope = "" if problem.finished else f" within the horizon of {problem.horizon} added steps"
+    return Notice(
+        "not_found", f"No allowed change{scope} turned the prediction and was lawful and realistic."
+    )

@@ -20,7 +20,8 @@ def summary(trace: Trace, edits: Sequence[Edit], before: float, after: float) ->
     if not trace.finished and all(
         edit.op == "insert" and edit.position == len(trace.events) for edit in edits
     ):
-        return f"Do {_steps(edits, ', then ')} next: the predicted risk falls from {risks}."
+        steps = ", then ".join(quoted(edit.activity) for edit in edits)
+        return f"Do {steps} next: the predicted risk falls from {risks}."
     return f"With {_listed(clauses)}, the predicted risk would fall from {risks}."
 
 

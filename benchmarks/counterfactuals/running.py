@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections import Counter
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -27,8 +28,9 @@ from benchmarks.logs import labelled_task
 from benchmarks.servers import CACHE
 
 TASKS = ("demo", "sepsis", "loans")
-MOST_ASKED = 200
-ADVICE = "Task|Decision|Prefixes|Asked|Advised %|Steps|Then on track %|Median ms|95th ms|Usual reason for none"
+HORIZONS = (5, 10)
+MOST_ASKED = 100
+ADVICE = "Task|Decision|Prefixes|Horizon|Asked|Advised %|Steps|Then on track %|Median ms|95th ms|Why none"
 TRUTH = "Advice|Pieces|Lowers the true risk %|True risk before %|After %|Holds an idle step %"
 
 
@@ -39,10 +41,12 @@ def main():
     advice, truth = [], []
     for name in parser.parse_args().tasks:
         explainer, prefixes = _held_out(name)
-        for decision, traces in _predicted_undesired(explainer, prefixes).items():
-            asked = [(trace, *_timed(explainer, trace)) for trace in spread(traces, MOST_ASKED)]
-            advice.append([name, decision, len(traces), *_advice_row(asked)])
-            if (name, decision) == ("demo", "at_risk"):
+        for (decision, traces), horizon in product(
+            _predicted_undesired(explainer, prefixes).items(), HORIZONS
+        ):
+            asked = [(trace, *_timed(explainer, trace, horizon)) for trace in spread(traces, MOST_ASKED)]
+            advice.append([name, decision, len(traces), horizon, *_advice_row(asked)])
+            if (name, decision, horizon) == ("demo", "at_risk", Options().horizon):
                 truth += _truth_rows(asked, explainer)
     print_table("Advice for running cases", ADVICE, advice)
     if truth:
@@ -76,9 +80,9 @@ def _predicted_undesired(explainer, traces):
     return dict(sorted(groups.items(), reverse=True))
 
 
-def _timed(explainer, trace):
+def _timed(explainer, trace, horizon):
     began = time.perf_counter()
-    return explainer.explain(trace, Options()), 1000 * (time.perf_counter() - began)
+    return explainer.explain(trace, Options(horizon=horizon)), 1000 * (time.perf_counter() - began)
 
 
 def _advice_row(asked):

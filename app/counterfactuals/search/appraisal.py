@@ -110,12 +110,12 @@ class Appraiser:
         return [each.ids for each in sorted(affordable, key=lambda each: (each.cost, each.risk))]
 
     def _measure(self, variants: Sequence[Ids]) -> None:
-        """A finished trace from the dense region must stay in it. For any other, leaving it has a price."""
+        """A trace from the dense region must stay in it. For any other, leaving it has a price."""
         problem = self.problem
         variants = variants[: 1 + min(_DENSITIES_AT_ONCE, _EVENTS_AT_ONCE // (len(problem.ids) + 1))]
         for ids, density in zip(variants, problem.density(variants), strict=True):
             if density < LOWEST_DENSITY:
-                must_stay = problem.finished and problem.density([problem.ids])[0] >= LOWEST_DENSITY
+                must_stay = problem.density([problem.ids])[0] >= LOWEST_DENSITY
                 price = SPARSE if problem.finished else SPARSE_WHILE_RUNNING
                 self.seen[ids] = self.seen[ids]._replace(valid=not must_stay, sparse=price)
         self._measured.update(variants)

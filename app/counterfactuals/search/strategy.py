@@ -24,7 +24,7 @@ ALTERNATIVES = 4.0
 CLOSE = 3.0
 """No start from afar beats a result that costs less."""
 HARDER = 4
-"""How much wider the second attempt is, when the first has found nothing."""
+"""How much wider and bolder the second attempt is, when the first has found nothing."""
 
 
 def search(appraiser: Appraiser, count: int) -> list[Ids]:
@@ -56,7 +56,8 @@ def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
     affordable = max(EVENTS_A_ROUND // (len(problem.ids) + 1), 12)
     trials = effort * min(int(np.clip(problem.known, *TRIALS)), affordable)
     beam, expanded, lowest = [problem.ids], set(), np.inf
-    for _ in range(MOST_ROUNDS):
+    only_adds = problem.frozen == len(problem.ids)
+    for _ in range(problem.horizon if only_adds else MOST_ROUNDS):
         if not beam or appraiser.deadline.passed():
             return
         expanded.update(beam)
@@ -73,7 +74,7 @@ def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
             for each in appraiser.seen.values()
             if each.ids not in expanded and each.distance + 1 < room and not _is_clean(each)
         )
-        by_hope = sorted(hopeful, key=lambda each: (each.edits + each.shortfall, each.risk))
+        by_hope = sorted(hopeful, key=lambda each: (each.edits + effort * each.shortfall, each.risk))
         beam = [each.ids for each in distinct(problem, by_hope, BEAM)]
 
 
@@ -98,20 +99,30 @@ def _promising(appraiser: Appraiser, beam: Sequence[Ids], trials: int) -> list[I
 
 def _walk_back(appraiser: Appraiser, count: int, effort: int) -> list[Candidate]:
     """Valid starting points far from the trace, which `shrink` then brings close."""
-    problem = appraiser.problem
-    if problem.frozen == len(problem.ids) or appraiser.deadline.passed():
+    if appraiser.deadline.passed():
         return []
-    near = appraiser.experience.nearest(problem.ids, NEIGHBOURS * effort, desired_only=True)
-    decoded = problem.manifold.decodings(problem.as_known(problem.ids), DECODINGS * effort, problem.frozen)
-    starts = appraiser.appraise(_within_reach(appraiser, near + decoded))
+    starts = appraiser.appraise(
+        (_other_traces if appraiser.problem.finished else _futures)(appraiser, effort)
+    )
     return list(islice(appraiser.ranked(each.ids for each in starts), count))
 
 
-def _within_reach(appraiser: Appraiser, variants: Iterable[Ids]) -> Iterator[Ids]:
-    """As much of the way to each variant as the frozen events and `controllable` allow."""
+def _other_traces(appraiser: Appraiser, effort: int) -> Iterator[Ids]:
+    """As much of the way to near variants and decodings as the frozen events and `controllable` allow."""
     problem = appraiser.problem
-    for ids in variants:
+    near = appraiser.experience.nearest(problem.ids, NEIGHBOURS * effort, desired_only=True)
+    decoded = problem.manifold.decodings(problem.as_known(problem.ids), DECODINGS * effort, problem.frozen)
+    for ids in near + decoded:
         yield problem.after([change for change in align(problem.ids, ids) if problem.permits(change)])
+
+
+def _futures(appraiser: Appraiser, effort: int) -> Iterator[Ids]:
+    """The controllable steps that similar cases took next. They cross stretches where no one step helps."""
+    problem = appraiser.problem
+    addable = set(np.flatnonzero(problem.controllable[: problem.known]).tolist())
+    for future in appraiser.experience.continuations(problem.ids, NEIGHBOURS * effort):
+        steps = [each for each in future if each in addable][: problem.horizon]
+        yield from ((*problem.ids, *steps[:length]) for length in range(1, len(steps) + 1))
 
 
 def _best(appraiser: Appraiser, count: int) -> list[Candidate]:
