@@ -12,7 +12,7 @@ from app.arrays import Floats
 
 ABSENT = 0
 """The token of a resource or category that is not given or not known."""
-TIME_UNITS = 10
+TIME_UNITS = 3
 
 
 class Scale(BaseModel):
@@ -53,6 +53,8 @@ class Encoding(BaseModel):
     categories: dict[str, tuple[str, ...]]
     numbers: dict[str, Scale]
     timed: bool
+    seasonal: bool
+    """Whether the log spans enough years to tell a time of year from a passing phase."""
     gap: Scale
     duration: Scale | None
     elapsed: Scale

@@ -9,6 +9,7 @@ from app.networks.encoding import ABSENT, Encoding
 from app.networks.steps import Steps
 
 MINUTE, DAY, WEEK = 60.0, 86_400.0, 604_800.0
+YEAR = 365.2425 * DAY
 FIRST_MONDAY = 4 * DAY
 MISSING = -1.0
 """Stands for a number that is not given; all others lie between 0 and 1."""
@@ -105,6 +106,7 @@ def _clock(encoding: Encoding, started_at: Floats, now: Floats, silence: Floats)
         np.log1p(silence / MINUTE) / np.log1p(encoding.horizon / MINUTE),
         (started_at + now) % DAY / DAY,
         (started_at + now - FIRST_MONDAY) % WEEK / WEEK,
+        (started_at + now) % YEAR / YEAR if encoding.seasonal else now * np.nan,
     ]
 
 

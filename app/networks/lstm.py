@@ -16,7 +16,7 @@ MEMBERS = 5
 STATE = 32
 HIDDEN = (64, 32)
 BINS = 8
-DROPOUT = 0.15
+DROPOUT = 0.2
 OUTPUTS = 4
 """The outcome's logit, then a low quantile, the median and a high quantile of the remaining time."""
 
@@ -53,6 +53,12 @@ class Committee(nn.Module):
         committee = cls(*weights["sizes"].tolist())
         committee.load_state_dict(weights)
         return committee.eval().requires_grad_(False)
+
+    @torch.no_grad()
+    def start_at(self, probability: Tensor, low: Tensor, median: Tensor, high: Tensor) -> None:
+        below, above = torch.stack([median - low, high - median]).clamp(min=0.01).expm1().log()
+        self.output.bias[:] = torch.stack([probability.logit(eps=1e-3), below, median, above])
+        self.output.weight /= 2
 
     def forward(self, *tensors: Tensor) -> Tensor:
         """The fields of `Inputs` and then dropout masks in; [member, sample, moment, output] out."""

@@ -10,7 +10,9 @@ from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace, Value, as_text
 from app.networks.encoding import Encoding, Scale, UsualStep
+from app.networks.inputs import YEAR
 
+SEASONAL_FROM = 3 * YEAR
 MOST_VALUES = 200
 FEWEST_CASES = 3
 """A value seen in fewer cases teaches nothing, and may identify a person."""
@@ -31,6 +33,7 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
         categories=categories,
         numbers=numbers,
         timed=traces[0].timed,
+        seasonal=bool(np.ptp([case.started_at for case in cases]) > SEASONAL_FROM),
         gap=Scale.fit([gap for own in gaps.values() for gap in own]),
         duration=Scale.fit([time for own in durations.values() for time in own]) if durations else None,
         elapsed=Scale.fit(elapsed),

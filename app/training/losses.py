@@ -8,7 +8,7 @@ from torch import Tensor
 from app.networks.lstm import MEMBERS, Committee
 
 QUANTILES = torch.tensor([0.05, 0.5, 0.95])
-SPARSITY = 1.0
+SPARSITY = 0.15
 
 
 class Targets(NamedTuple):

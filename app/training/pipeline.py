@@ -19,6 +19,7 @@ from app.declare.decl import read_decl
 from app.eventlog.case import Case
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task
+from app.eventlog.trace import Trace
 from app.predictor.predictor import Predictor
 from app.predictor.processing_time.model import ProcessingTime
 from app.training.baseline import BASELINE, Baseline
@@ -34,11 +35,14 @@ from app.training.quality import MOST_CASES, assess
 from app.training.showcase import showcase
 from app.training.split import split_by_time
 
+FOREST_CASES = 10_000
+
 
 def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
     require_writable(out)
     progress("Reading the log", 0)
-    labelled = label_log(task, read_log(task.log, task.columns))
+    log = read_log(task.log, task.columns)
+    labelled = label_log(task, log)
     require_both_outcomes(task, labelled)
     refuse_leaks(task, labelled.cases)
     if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
@@ -46,26 +50,31 @@ def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> 
             task.actions.rules, {event.activity for case in labelled.cases for event in case.trace.events}
         )
     progress("Reading the log", 1)
-    files, quality = _fit(task, labelled, progress, seed)
+    steps = list(log.sample(FOREST_CASES).traces())
+    del log  # The fits need its memory.
+    files, quality = _fit(task, labelled, steps, progress, seed)
     write_folder(out, task, quality, files)
     return load_bundle(out)
 
 
-def _fit(task: Task, labelled: Labelled, progress: Progress, seed: int) -> tuple[Files, dict[str, Any]]:
+def _fit(
+    task: Task, labelled: Labelled, steps: Sequence[Trace], progress: Progress, seed: int
+) -> tuple[Files, dict[str, Any]]:
     cases = labelled.cases
     earlier, later = split_by_time(cases)
     torch.set_num_threads(1)
     other_core = loky.ProcessPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
     try:
         trial = other_core.submit(_trial, task, earlier, later, seed)
+        forest = other_core.submit(fit_processing_time, task, steps)
         files = dict(fit_predictor(task, cases, progress, seed))
         predictor = Predictor.from_files(files, task)
         explainer_files, explainer_quality = fit_explainer(task, cases, predictor, progress)
         progress("Measuring on held-out cases", 0)
-        trial_files, quality = trial.result()
+        baseline, quality = trial.result()
+        files |= {**explainer_files, **forest.result(), BASELINE: baseline.model_dump_json().encode()}
     finally:
         other_core.shutdown(kill_workers=True)
-    files |= {**explainer_files, **trial_files}
     files |= fit_curves(task, cases, predictor, ProcessingTime.from_files(files))
     explainer = Explainer.from_files(files, task, predictor)
     files[EXAMPLES] = EXAMPLES_JSON.dump_json(showcase(predictor, explainer, cases))
@@ -75,11 +84,9 @@ def _fit(task: Task, labelled: Labelled, progress: Progress, seed: int) -> tuple
 
 def _trial(
     task: Task, earlier: Sequence[Case], later: Sequence[Case], seed: int
-) -> tuple[Files, dict[str, Any]]:
+) -> tuple[Baseline, dict[str, Any]]:
     """Learn from the earlier cases and measure on the later ones."""
     predictor = Predictor.from_files(fit_predictor(task, earlier, seed=seed), task)
     baseline = Baseline.fit(open_prefixes(task.outcome, thinned(earlier, MOST_CASES)))
-    forest = fit_processing_time(task, (case.trace for case in (*earlier, *later)))
-    files = {**forest, BASELINE: baseline.model_dump_json().encode()}
     steps = try_processing_time(task, earlier, later)
-    return files, {**assess(predictor, baseline, later), "processing_time": steps}
+    return baseline, {**assess(predictor, baseline, later), "processing_time": steps}
