@@ -1,4 +1,4 @@
-"""The peer for accuracy: LightGBM on an aggregate encoding of each prefix."""
+"""The peer: LightGBM on an aggregate encoding of each prefix."""
 
 import math
 from collections import Counter
@@ -8,9 +8,14 @@ import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.feature_extraction import DictVectorizer
 
+from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
-from app.training.prefixes import Prefix
+from app.predictor.views import BANDS, band_of
+from app.training.prefixes import Prefix, open_prefixes
+from app.training.readings import one_of_each
+from app.training.split import split_by_time
+from app.uncertainty.conformal import conformal_quantile
 
 SETTINGS = {"n_estimators": 200, "learning_rate": 0.04, "verbose": -1, "n_jobs": 1}
 
@@ -54,3 +59,37 @@ class Peer:
     def predict(self, prefixes: Sequence[Prefix]) -> tuple[np.ndarray, np.ndarray | None]:
         rows = self.vectoriser.transform(features(self.task, prefix.trace) for prefix in prefixes)
         return self.classifier.predict_proba(rows)[:, 1], self.regressor and self.regressor.predict(rows)
+
+
+class ConformalPeer:
+    """Split conformal by class and band: the latest fifth of the training cases calibrates."""
+
+    def __init__(self, task: Task, cases: Sequence[Case]) -> None:
+        fitting, calibrating = (open_prefixes(task.outcome, part) for part in split_by_time(cases))
+        self.peer = Peer(task, fitting, times=False)
+        risk, band = self.peer.predict(calibrating)[0], _bands(calibrating)
+        case, _, undesired, _ = zip(*calibrating, strict=True)
+        drawn = one_of_each(np.array(case) * BANDS + band, np.random.default_rng(0))
+        risk, band, undesired = risk[drawn], band[drawn], np.array(undesired)[drawn]
+        self.scores = [
+            [np.sort(sign * risk[members & (band == each)]) for each in range(BANDS)]
+            for sign, members in ((-1, undesired), (1, ~undesired))
+        ]
+
+    def sets(self, prefixes: Sequence[Prefix]):
+        """A function from each class's level to whether each set holds that class. No set is empty."""
+        risk, band = self.peer.predict(prefixes)[0], _bands(prefixes)
+
+        def at(*levels):
+            undesired, desired = (
+                sign * risk <= np.array([conformal_quantile(each, level) for each in scores])[band]
+                for sign, scores, level in zip((-1, 1), self.scores, levels, strict=True)
+            )
+            empty = ~undesired & ~desired
+            return undesired | empty & (risk >= 0.5), desired | empty & (risk < 0.5)
+
+        return at
+
+
+def _bands(prefixes: Sequence[Prefix]) -> np.ndarray:
+    return band_of(np.array([len(prefix.trace.events) for prefix in prefixes]))

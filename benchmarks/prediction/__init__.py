@@ -1,0 +1,1 @@
+"""Accuracy and coverage on running cases, beside LightGBM."""

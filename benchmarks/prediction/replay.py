@@ -1,0 +1,38 @@
+"""Later cases asked about as they run, with each one's outcome reported when it ends."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from app.predictor.adaptation import History, adapt
+from app.service.calibrating import CASES
+
+REFRESHES = 40
+"""The service recalibrates within a minute of a report. Here it is done this often, which is less kind."""
+
+
+def replay(predictor, cases, prefixes):
+    """An answer for each prefix, calibrated on what was known before it was asked."""
+    asked_at = np.array([prefix.trace.events[-1].timestamp for prefix in prefixes])
+    answers, evidence = {}, defaultdict(list)
+    for turn in np.array_split(asked_at.argsort(kind="stable"), min(REFRESHES, len(prefixes))):
+        adapted = predictor.adapted(adapt(predictor, _histories(cases, evidence, now=asked_at[turn[0]])))
+        for index, answer in zip(turn, adapted.predict([prefixes[each].trace for each in turn]), strict=True):
+            answers[index] = answer
+            if answer.evidence:
+                evidence[prefixes[index].case].append(answer.evidence)
+    return [answers[index] for index in range(len(prefixes))]
+
+
+def _histories(cases, evidence, now):
+    """As the store picks them: the latest reported cases, and those of that period that are still open."""
+    ended = sorted(
+        (index for index in evidence if cases[index].ended_at < now), key=lambda i: cases[i].ended_at
+    )
+    ended = ended[-CASES:]
+    earliest = min(ended, default=len(cases))
+    running = [index for index in sorted(evidence) if index >= earliest and cases[index].ended_at >= now]
+    return [
+        *(History(evidence[index], None, None) for index in running[:CASES]),
+        *(History(evidence[index], cases[index].undesired, cases[index].ended_at) for index in ended),
+    ]
