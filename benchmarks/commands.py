@@ -11,7 +11,7 @@ class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
     gigabytes: float
-    """The peak of its largest process."""
+    """The peak of its largest process, or this one's size if that is greater."""
 
 
 def timed(*command: object) -> Run:

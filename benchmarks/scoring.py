@@ -50,13 +50,13 @@ def measure(name: str, scratch: Path):
         run = timed(COUNTERFLOW, "score", bundle, path, "--out", out, *options)
         cases = pl.read_csv(out, infer_schema=False).height
         figures = f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{cases / run.seconds:,.0f}"
-        yield name, label, f"{cases:,}", *figures, f"{run.gigabytes:.2f}"
+        yield name, label, f"{cases:,}", *figures
 
 
 def main(names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         rows = [row for name in names for row in measure(name, Path(scratch))]
-    print(markdown(("Log", "From", "Cases", "Seconds", "CPU seconds", "Cases a second", "Peak GB"), rows))
+    print(markdown(("Log", "From", "Cases", "Seconds", "CPU seconds", "Cases a second"), rows))
 
 
 if __name__ == "__main__":

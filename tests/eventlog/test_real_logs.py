@@ -22,6 +22,7 @@ READ = {
     "formats/pm4py_running-example.parquet": (6, 42, 0),
     "formats/pm4py_running-example.xes": (6, 42, 0),
     "formats/prom_openxes_repairExample.xes.gz": (1104, 7733, 4121),
+    "logs/bpic2015_4.xes.gz": (1053, 47293, 0),
     "logs/hospital_billing.csv.gz": (100000, 451359, 0),
     "logs/production.csv.gz": (225, 4543, 4543),
     "logs/production_labelled.csv.gz": (220, 2489, 0),

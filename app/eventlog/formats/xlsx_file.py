@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from operator import itemgetter
 
 import fastexcel
 import polars as pl
@@ -12,7 +13,8 @@ from app.errors import InvalidLog
 from app.eventlog.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from app.eventlog.table import HEAD_ROWS, Header, Table, find_header, table_below
 
-CELL_ADDRESS = r"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["']"""
+ADDRESS = rb"""r(?<=\sr)\s*=\s*["']"""
+COLUMN, ROW = ADDRESS + rb"([A-Za-z]+)\d", ADDRESS + rb"[A-Za-z]*(\d+)"
 
 
 def read_xlsx(data: bytes, expected: frozenset[str], sheet: str | None) -> Table:
@@ -40,13 +42,17 @@ def _check_size(data: bytes) -> None:
         for member in archive.infolist():
             with archive.open(member) as stream:  # fails where the declared size is a lie
                 content = stream.read(member.file_size + 1)
-            rows, letters = 0, b""
-            for column, row in map(re.Match.groups, re.finditer(CELL_ADDRESS.encode(), content)):
-                rows = max(rows, int(row[:12]))
-                if len(column) >= len(letters):
-                    letters = max(letters, column.upper(), key=lambda name: (len(name), name))
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[:4][::-1]))
+            rows = max((int(digits[:12]) for digits in _distinct(ROW, content)), default=0)
+            columns = max(map(_column_number, _distinct(COLUMN, content)), default=0)
             check_shape(rows, columns, MAX_SHEET_CELLS)
+
+
+def _distinct(pattern: bytes, content: bytes) -> set[bytes]:
+    return set(map(itemgetter(1), re.finditer(pattern, content)))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[:4][::-1]))
 
 
 def _sheets(book: fastexcel.ExcelReader, chosen: str | None) -> dict[str, pl.DataFrame]:
