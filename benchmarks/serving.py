@@ -8,7 +8,8 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
+from functools import partial
+from itertools import chain, count, cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -24,6 +25,7 @@ from benchmarks.tables import markdown
 from tests.servers import Postgres, Server
 
 EVENTS = 15
+BATCH = 1000
 ROUNDS = 3
 EXPLANATIONS_A_SECOND = 2
 Row = tuple[str, str]
@@ -92,20 +94,22 @@ def half_load(
 
 
 def batches(server: Server, traces: Sequence[Trace]) -> Iterator[Row]:
-    full = [trace_json(traces[n % len(traces)]) for n in range(1000)]
-    names = [{"events": [event["activity"] for event in body["events"]]} for body in full]
-    for kind, bodies in (("full events", full), ("activity names", names)):
-        payloads = (
-            {"traces": [body | {"case_id": f"{kind}-{turn}-{n}"} for n, body in enumerate(bodies)]}
-            for turn in range(7)
-        )
-        timings = in_turn(
-            server.port, [Request("/predict/batch", json.dumps(each).encode()) for each in payloads]
-        )
-        yield (
-            f"/predict/batch, 1,000 traces of {kind}",
-            f"{1e6 / percentile(timings, 50):,.0f} traces a second",
-        )
+    def batch(bodies: Sequence[Any]) -> Request:
+        named = [body | {"case_id": f"batch-{next(case_ids)}"} for body in islice(cycle(bodies), BATCH)]
+        return Request("/predict/batch", json.dumps({"traces": named}).encode())
+
+    def rate(bodies: Sequence[Any], callers: int) -> float:
+        requests = [[batch(bodies) for _ in range(5)] for _ in range(callers)]
+        started = time.perf_counter()
+        with ThreadPoolExecutor(callers) as threads:
+            timings = list(chain(*threads.map(partial(in_turn, server.port), requests)))
+        assert all(timing.status == 200 for timing in timings)
+        return len(timings) * BATCH / (time.perf_counter() - started)
+
+    case_ids, names = count(), [{"events": trace.activities} for trace in traces]
+    for kind, bodies in (("full events", list(map(trace_json, traces))), ("activity names", names)):
+        rates = " / ".join(f"{rate(bodies, callers):,.0f}" for callers in (1, 2))
+        yield f"/predict/batch of {kind}: one caller / two", f"{rates} traces a second"
 
 
 def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:

@@ -42,7 +42,7 @@ class Reloader:
             served = self._models.find(bundle.name)
             if served and served.bundle.path != bundle.path and served.bundle.path.exists():
                 raise DamagedBundle(f"{served.bundle.path} already holds a model named {bundle.name!r}")
-        except DamagedBundle as error:
+        except Exception as error:  # Whatever is wrong with one folder must not hold up the others.
             log.error("Not serving %s: %s", folder, error)
             self.refused[folder] = stamp
             return None
