@@ -7,9 +7,10 @@ from difflib import get_close_matches
 
 from app.errors import InvalidLog
 from app.eventlog import headers
+from app.eventlog.stamps import is_clock, is_dated
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
-from app.eventlog.timestamps import is_clock, is_counted, is_dated
+from app.eventlog.timestamps import is_counted
 
 SAMPLE_ROWS = 2_000
 ID = re.compile(r"(id|key|number|nummer|no|nr)$")

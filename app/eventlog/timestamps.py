@@ -7,18 +7,11 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog import dates
+from app.eventlog.stamps import split_stamps, stamp_text
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
 
-CLOCK = (
-    r"(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,:](?<fraction>\d{1,9}))?)?"
-    r"\s?(?<half>[AaPp]\.?[Mm]\.?)?"
-    r"\s?(?<utc>Z|UTC|GMT)?(?:(?<sign>[-+])(?<zone_hour>\d\d?):?(?<zone_minute>\d\d)?)?(?: UTC|\[[\w/+-]+\])?"
-).replace(r"\d", "[0-9]")
-CLOCK_ONLY = rf"^(?:{CLOCK}|[0-9]{{1,6}})$"
-EXCEL_DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "  # a time without a date, as a workbook stores it
 ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
-NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "-", "00000000", "00.00.0000"]
 MICROSECONDS = pl.Datetime("us")
 
 
@@ -38,49 +31,16 @@ COUNTS = (
 )
 
 
-def _stamp_text(table: Table, headers: tuple[str, ...]) -> pl.Series:
-    """One column's text, or a date column joined to a time column."""
-    day = table.text(headers[0]).replace(NO_TIME, None)
-    if len(headers) == 1:
-        return day
-    clock = table.text(headers[1]).str.replace(EXCEL_DAY_ZERO, "")
-    packed = clock.str.zfill(6).str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1:$2:$3")  # SAP's 91000 is 09:10:00
-    clock = packed.zip_with(clock.str.contains(r"^\d{1,6}$").fill_null(False), clock)
-    if clock.str.len_bytes().max() and not _has_seconds(table.text(headers[1])):
-        raise InvalidLog(
-            f"{headers[1]!r} could be hours and minutes or minutes and seconds; write it as 09:10"
-        )
-    return day.str.replace(r"[T ]00:00(:00(\.0+)?)?$", "") + " " + clock
-
-
-def _has_seconds(clock: pl.Series) -> bool:
-    return not clock.str.contains(r"^\d{1,4}$").all() or bool(clock.str.contains("^0+$").all())
-
-
-def is_clock(text: pl.Series) -> bool:
-    return _mostly(text.str.replace(EXCEL_DAY_ZERO, "").str.contains(CLOCK_ONLY))
-
-
-def is_dated(text: pl.Series) -> bool:
-    """Whether most of these few values are dates, in whatever spelling."""
-    days = _split(text)["day"].drop_nulls()
-    return any(_mostly(reading.is_not_null()) for reading in dates.readings(days, None).values())
-
-
 def is_counted(text: pl.Series) -> bool:
     """Whether these values could be Excel's days or Unix time."""
     return _counted(text) is not None
 
 
-def _mostly(hits: pl.Series) -> bool:
-    return hits.sum() > hits.count() / 2
-
-
 def parse_moments(table: Table, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
     """Each column in UTC. They are read together, since one may settle the other's order of day and month."""
-    texts = [_stamp_text(table, headers) for headers in columns]
+    texts = [stamp_text(table, headers) for headers in columns]
     direct = [_in_one_step(text, source.date_format) for text in texts]
-    parts = {i: _split(text) for i, text in enumerate(texts) if direct[i] is None}
+    parts = {i: split_stamps(text) for i, text in enumerate(texts) if direct[i] is None}
     days = {i: part["day"].drop_nulls().unique(maintain_order=True) for i, part in parts.items()}
     options = {i: dates.readings(unique, source.date_format) for i, unique in days.items()}
     shared = [set(_best(readings)) for readings in options.values() if len(next(iter(readings.values())))]
@@ -125,32 +85,6 @@ def _refuse_ambiguous(name: str, days: pl.Series, readings: dict[str, pl.Series]
                 f"{other[row]:%d %B %Y}. Set `date_format` in [log] to "
                 f'"{dates.spelled_like(days[row], first)}" or "{dates.spelled_like(days[row], second)}"'
             )
-
-
-def _split(text: pl.Series) -> pl.DataFrame:
-    """The day as text, the time of day (null where impossible) and the offset from UTC in minutes."""
-    packed = r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)"
-    stamp = pl.col("stamp").str.replace(packed, "$1 $2:$3:$4")
-    clock = stamp.str.extract(r"[T\s_]([0-9][0-9]?:[0-9][0-9].*)$")
-    day = stamp.str.head(stamp.str.len_chars().cast(pl.Int64) - clock.str.len_chars().fill_null(0))
-    parts = text.to_frame("stamp").lazy().select(day=day.str.strip_chars_end("T _,\u00a0"), text=clock)
-    parts = parts.with_columns(pl.col("text").str.extract_groups(f"^{CLOCK}$").struct.unnest())
-    hour, minute, second, zone_hour, zone_minute = (
-        pl.col(name).cast(pl.Int64).fill_null(0)
-        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
-    )
-    half = pl.col("half").str.head(1).str.to_lowercase()
-    possible = (hour < pl.when(half.is_null()).then(24).otherwise(13)) & (minute < 60) & (second <= 60)
-    readable = pl.col("text").is_null() | (pl.col("hour").is_not_null() & possible & (zone_hour < 15))
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
-    fraction = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
-    elapsed = ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction
-    offset = (zone_hour * 60 + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
-    return parts.select(
-        "day",
-        clock=pl.when(readable).then(elapsed).cast(pl.Duration("us")),
-        offset=pl.when(pl.col("sign").is_not_null() | pl.col("utc").is_not_null()).then(offset),
-    ).collect(engine="streaming")
 
 
 def _in_one_step(text: pl.Series, date_format: str | None) -> pl.DataFrame | None:

@@ -8,8 +8,8 @@ import polars as pl
 from app.eventlog.case import Case
 from app.eventlog.headers import fold
 from app.eventlog.log import EventLog
+from app.eventlog.stamps import is_dated
 from app.eventlog.task import Task
-from app.eventlog.timestamps import is_dated
 from app.training.leakage import find_leak
 
 MOST_CATEGORIES = 200

@@ -47,16 +47,8 @@ def inspect_log(source: LogSource) -> Inspection:
     features = Features(attributes=tuple(name for name, reason in verdicts.items() if not reason))
     task = task.model_copy(update={"features": features})
     left_out = {name: reason for name, reason in verdicts.items() if reason}
-    return Inspection(
-        summarise(log),
-        _roles(log),
-        outcomes,
-        task,
-        source,
-        closing,
-        left_out,
-        _findings(task, log, leaks=False),
-    )
+    findings = _findings(task, log, leaks=False)
+    return Inspection(summarise(log), _roles(log), outcomes, task, source, closing, left_out, findings)
 
 
 def inspect_task(task: Task) -> Inspection:

@@ -36,13 +36,14 @@ def find_leak(task: Task, cases: Sequence[Case], name: str) -> str | None:
         return "tells the outcome from a case's first event"
     if _names_the_route(opening, cases):
         return "tells from a case's first event which steps will follow"
+    if _names_the_ending(opening, cases):
+        return "tells from a case's first event which step will be its last"
     # That a value turns up later says no more than the step that brings it, so only the values count here.
     running = (task.outcome.before(case.trace.prefix(len(case.trace.events) - 1)) for case in cases)
     later = [(_first_value(trace, name), label) for trace, label in zip(running, undesired, strict=True)]
     known = [(value, label) for value, label in later if value is not None]
-    if len(known) >= MOST_CASES * len(cases) and _decides(
-        [v for v, _ in known], [label for _, label in known]
-    ):
+    values, labels = [value for value, _ in known], [label for _, label in known]
+    if len(known) >= MOST_CASES * len(cases) and _decides(values, labels):
         return "tells the outcome as soon as it appears"
     return None
 
@@ -79,6 +80,16 @@ def _accuracy_as_number(values: Sequence[Value | None], undesired: Sequence[bool
     classes = np.sort(numbers[labels]), np.sort(numbers[~labels])
     below = [np.searchsorted(members, np.unique(numbers), side="right") / len(members) for members in classes]
     return float(0.5 + np.abs(below[0] - below[1]).max() / 2)
+
+
+def _names_the_ending(values: Sequence[Value | None], cases: Sequence[Case]) -> bool:
+    """A final status is hindsight even where it does not settle this task's outcome."""
+    endings = [
+        str(value)
+        for value, case in zip(values, cases, strict=True)
+        if len(case.trace.events) > 1 and str(value).casefold() == case.trace.events[-1].activity.casefold()
+    ]
+    return len(set(endings)) > 1 and len(endings) >= MOST_CASES * len(cases)
 
 
 def _names_the_route(values: Sequence[Value | None], cases: Sequence[Case]) -> bool:

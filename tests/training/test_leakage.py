@@ -38,6 +38,9 @@ def final_status(route, undesired, random):
 
 LEAKS = {
     "a final status on each row": cases(final_status),
+    "one that does not settle this outcome": [
+        case._replace(undesired=number % 2 == 0) for number, case in enumerate(cases(final_status))
+    ],
     "one that appears a step later": cases(final_status, from_step=1),
     "a reason given only for losses": cases(lambda _, lost, r: f"reason {r.random()}" if lost else "none"),
     "an amount paid in the end": cases(lambda _, lost, r: 0.0 if lost else r.uniform(1, 900)),

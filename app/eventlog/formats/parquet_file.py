@@ -14,15 +14,13 @@ def read_parquet(data: bytes) -> Table:
         check_shape(cells.select(pl.len()).collect().item(), len(schema))
         columns = zip(schema.dtypes(), column_names(schema.names()), strict=True)
         flat = [
-            _as_text(pl.nth(i), kind).alias(name) for i, (kind, name) in enumerate(columns) if _flat(kind)
+            _as_text(pl.nth(i), kind).alias(name)
+            for i, (kind, name) in enumerate(columns)
+            if not kind.is_nested()
         ]
         return Table(compact(cells.select(flat)), lambda row: f"row {row + 1}")
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InvalidLog(f"it is not readable Parquet: {str(error).splitlines()[0]}") from error
-
-
-def _flat(kind: pl.DataType) -> bool:
-    return not kind.is_nested()
 
 
 def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
