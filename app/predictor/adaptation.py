@@ -27,6 +27,7 @@ class History(NamedTuple):
 def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
     """The state for `Predictor.adapted`. It does not depend on the order of the histories."""
     cutoff = complete_until(predictor, (history.finished_at for history in histories))
+    now = cutoff + predictor.encoding.horizon
     groups = predictor.calibration.groups.tolist()
     cohorts: dict[str, dict[int, list[tuple[float, int, float]]]] = {
         "settled": defaultdict(list),
@@ -39,7 +40,7 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
         old = not predictor.encoding.timed or (started_at is not None and started_at <= cutoff)
         if old and history.undesired is None:
             continue
-        for group, (draw, score) in _one_score_a_group(history, groups).items():
+        for group, (draw, score) in _one_score_a_group(history, groups, math.inf if old else now).items():
             cohorts["settled" if old else "young"][group].append((started_at or 0.0, draw, score))
     return {
         cohort: {
@@ -60,34 +61,27 @@ def complete_until(predictor: Predictor, endings: Iterable[float | None]) -> flo
     return median_low(latest) - predictor.encoding.horizon if latest else -math.inf
 
 
-def _one_score_a_group(history: History, groups: Any) -> dict[int, tuple[int, float]]:
+def _one_score_a_group(history: History, groups: Any, now: float) -> dict[int, tuple[int, float]]:
     """A case that is asked about often still counts once: a hash draws which answer stands for it."""
     drawn: dict[int, tuple[int, float]] = {}
-    # A case is known to have run until the last question about it, so an outlived bound counts at once.
-    alive_at = max((each.asked_at for each in history.evidence if each.asked_at is not None), default=None)
     for evidence in history.evidence:
         view, band = map(int, evidence.group.split("/"))
         draw = zlib.crc32(f"{evidence.logit:.4f}".encode())
-        for promise, score in _scores(evidence, view, history, alive_at):
+        for promise, score in _scores(evidence, view, history, now):
             group = groups[view][band][promise]
             drawn[group] = max(drawn.get(group, (draw, score)), (draw, score))
     return drawn
 
 
-def _scores(
-    evidence: Evidence, view: int, history: History, alive_at: float | None
-) -> Iterator[tuple[int, float]]:
+def _scores(evidence: Evidence, view: int, history: History, now: float) -> Iterator[tuple[int, float]]:
     if history.undesired is not None and view // INPUT_MIXES != Stage.OBSERVED:
         promise = Promise.UNDESIRED if history.undesired else Promise.DESIRED
         yield promise, label_score(evidence.logit, history.undesired)
     low, point, high = evidence.remaining_low, evidence.remaining, evidence.remaining_high
-    if low is None or point is None or high is None or evidence.asked_at is None:
+    # A case that is still open has lasted until now at least.
+    lasted_until = now if history.undesired is None else history.finished_at
+    if low is None or point is None or high is None or evidence.asked_at is None or lasted_until is None:
         return
-    if history.finished_at is not None:
-        remaining = history.finished_at - evidence.asked_at
-    elif history.undesired is None and alive_at is not None:
-        remaining = max(alive_at - evidence.asked_at, point)
-    else:
-        return
-    if remaining >= 0:
+    # An interval counts once it has run out, ended or not, so that quick cases gain no weight.
+    if now - evidence.asked_at >= high and (remaining := lasted_until - evidence.asked_at) >= 0:
         yield Promise.REMAINING, float(stretch_scores(low, point, high, remaining))  # type: ignore[arg-type]

@@ -17,7 +17,7 @@ from app.uncertainty.profiles import Profiles
 DEFAULT_COVERAGE = 0.9
 WINDOW = 500
 """How many of a group's latest scores count, once feedback has settled."""
-LATEST_SHARE = 1 / 3
+LATEST_SHARES = (1 / 3, 1 / 20)
 FEWEST_LATEST = 40
 
 
@@ -66,10 +66,10 @@ class Calibration:
         if group in self.settled:
             scores = np.concatenate([scores, self.settled[group]])[-WINDOW:]
         # Processes drift: where the latest cases were harder than the rest, they set the cutoff.
-        latest = scores[round(len(scores) * (1 - LATEST_SHARE)) :]
+        latest = (scores[round(len(scores) * (1 - share)) :] for share in LATEST_SHARES)
         recent = (
             conformal_quantile(np.sort(part), coverage)
-            for part in (latest, self.young.get(group, np.empty(0)))
+            for part in (*latest, self.young.get(group, np.empty(0)))
             if len(part) >= FEWEST_LATEST
         )
         return max([conformal_quantile(np.sort(scores), coverage), *filter(np.isfinite, recent)])

@@ -9,29 +9,29 @@ from sklearn.linear_model import LogisticRegression
 from app.arrays import Bools, Floats, Ints
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise, label_score
 from app.predictor.forecast import LOGIT, Forecast, Forecaster, central
-from app.predictor.views import BANDS, VIEWS, Stage, stages_of
-from app.training.examples import Batch, Examples
-from app.training.readings import Readings, draw_sample, one_of_each, read_unseen
+from app.predictor.views import BANDS, VIEWS, Stage, bands_of, stages_of
+from app.training.examples import Examples
+from app.training.readings import Readings, Sample, one_of_each, read_unseen
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profiles
 
-MOST_SCORES = 2000
 THIN = 40
 """A band with fewer cases joins its neighbour."""
 
 
 def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int) -> Calibration:
     random = np.random.default_rng(seed)
-    sample = draw_sample(examples, random)
+    sample = Sample(examples, random)
     readings = read_unseen(forecaster, examples, sample.batches, folds)
-    undesired, weight = examples.undesired[readings.case], sample.weight[readings.case]
+    undesired, weight = examples.undesired[readings.case], sample.weight(readings.case, readings.band)
 
+    typical = sample.is_typical(readings.case, readings.band)
     is_open = stages_of(readings.view) != Stage.OBSERVED
     scores = label_score(readings.logit, undesired)
     promised = {
         Promise.DESIRED: np.where(is_open & ~undesired, scores, np.nan),
         Promise.UNDESIRED: np.where(is_open & undesired, scores, np.nan),
-        Promise.REMAINING: np.where(sample.typical[readings.case], readings.time_score, np.nan),
+        Promise.REMAINING: np.where(typical, readings.time_score, np.nan),
     }
     platt = [
         _platt(readings.logit[own], undesired[own], weight[own])
@@ -44,9 +44,7 @@ def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int
     calibration = Calibration(
         threshold, np.array(platt), *_group(readings, promised, random), unprofiled, unprofiled
     )
-    return _with_profiles(
-        calibration, forecaster, [batch.only(sample.typical[batch.case]) for batch in sample.batches]
-    )
+    return _with_profiles(calibration, forecaster, sample)
 
 
 def _platt(logits: Floats, undesired: Bools, weight: Floats) -> tuple[float, float]:
@@ -73,7 +71,7 @@ def _group(
             inside = rows[(readings.band[rows] >= first) & (readings.band[rows] <= last)]
             group = groups[view, first : last + 1, promise] = int(groups[view, first, promise])
             chosen = inside[one_of_each(readings.case[inside], random)]
-            scores[group] = own_scores[chosen[:: 1 + len(chosen) // MOST_SCORES]].astype(np.float32)
+            scores[group] = own_scores[chosen].astype(np.float32)
     return groups, scores
 
 
@@ -87,8 +85,9 @@ def _merged_bands(case: Ints, band: Ints) -> list[tuple[int, int]]:
     return [*runs[:-1], (0, runs[-1][1])] if runs else [(0, BANDS - 1)]
 
 
-def _with_profiles(calibration: Calibration, forecaster: Forecaster, batches: list[Batch]) -> Calibration:
+def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sample) -> Calibration:
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
+    batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]
     outputs, views, bands = zip(*forecasts, strict=True)
     forecast = Forecast(np.concatenate(outputs, axis=2), np.concatenate(views), np.concatenate(bands))

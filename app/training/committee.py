@@ -1,7 +1,8 @@
 """Fitting the committee. Each member leaves one fold out, which picks the best round and calibrates it."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
@@ -29,9 +30,19 @@ EXAMS = 30
 TIME_WEIGHT = 4.0
 
 
+@contextmanager
+def _without_subnormals() -> Iterator[None]:
+    """The lasso leaves many numbers so small that they slow some processors down."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_subnormals()
 def fit_committee(examples: Examples, folds: Ints, progress: Progress, seed: int) -> Committee:
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # The lasso leaves many weights so small that they slow the processor.
     random = np.random.default_rng(seed)
     held_out, course = list(islice(exams(examples, folds, random), EXAMS)), lessons(examples, folds, random)
     steps = np.clip(examples.table.length.sum() // BATCH_STEPS, *STEPS_A_ROUND)

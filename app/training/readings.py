@@ -8,13 +8,12 @@ import numpy as np
 
 from app.arrays import Bools, Floats, Ints
 from app.predictor.forecast import LOGIT, Forecaster
-from app.predictor.views import BANDS, bands_of
+from app.predictor.views import BANDS, band_of, bands_of
 from app.training.examples import LAST_EVENT_WEIGHT, Batch, Examples
 from app.uncertainty.conformal import stretch_scores
 
-MOST_CASES = 5000
-FEWEST_OF_A_CLASS = 1000
-"""A rare class is sampled more densely, or a large log would leave too few of it."""
+CASES_A_GROUP = 2000
+"""Each class and band is sampled by itself, or a large log would leave too few of the rare ones."""
 
 
 class Readings(NamedTuple):
@@ -27,23 +26,30 @@ class Readings(NamedTuple):
     time_score: Floats
 
 
-class Sample(NamedTuple):
-    batches: list[Batch]
-    weight: Floats
-    """How many cases of the log each sampled case stands for."""
-    typical: Bools
-    """The cases that were drawn blind to their outcome."""
+class Sample:
+    def __init__(self, examples: Examples, random: np.random.Generator) -> None:
+        self._class = examples.undesired.astype(int)
+        longest = band_of(examples.table.length)
+        reach = longest[:, None] >= np.arange(BANDS)
+        counts = np.array([reach[self._class == each].sum(axis=0) for each in (0, 1)])
+        self._chance = CASES_A_GROUP / counts.clip(CASES_A_GROUP)
+        self._draw = random.random(len(longest))
+        chosen = np.flatnonzero(self._has(np.arange(len(longest)), longest))
+        table = examples.table._replace(length=examples.table.length[chosen])
+        whole = (_one_moment_a_band(examples.batch(chosen[rows], random), random) for rows in table.batches())
+        drawn = (batch.only(self._has(batch.case, bands_of(batch.moments))) for batch in whole)
+        self.batches = [batch for batch in drawn if len(batch.case)]
 
+    def weight(self, case: Ints, band: Ints) -> Floats:
+        """How many of the log's cases each one stands for."""
+        return np.asarray(1 / self._chance[self._class[case], band])
 
-def draw_sample(examples: Examples, random: np.random.Generator) -> Sample:
-    undesired = examples.undesired
-    even = MOST_CASES / len(undesired)
-    chance = (FEWEST_OF_A_CLASS / np.bincount(undesired)[undesired.astype(int)]).clip(even).clip(max=1)
-    draw = random.random(len(undesired))
-    chosen = np.flatnonzero(draw < chance)
-    table = examples.table._replace(length=examples.table.length[chosen])
-    batches = (_one_moment_a_band(examples.batch(chosen[rows], random), random) for rows in table.batches())
-    return Sample([batch for batch in batches if len(batch.case)], 1 / chance, draw < even)
+    def is_typical(self, case: Ints, band: Ints) -> Bools:
+        """Whether it would have been drawn whatever its outcome."""
+        return np.asarray(self._draw[case] < self._chance.min(axis=0)[band])
+
+    def _has(self, case: Ints, band: Ints) -> Bools:
+        return self._draw[case] * self.weight(case, band) < 1
 
 
 def read_unseen(forecaster: Forecaster, examples: Examples, batches: list[Batch], folds: Ints) -> Readings:

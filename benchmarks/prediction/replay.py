@@ -5,7 +5,6 @@ from collections import defaultdict
 import numpy as np
 
 from app.predictor.adaptation import History, adapt
-from app.service.calibrating import CASES
 
 REFRESHES = 40
 """The service recalibrates within a minute of a report. Here it is done this often, which is less kind."""
@@ -25,14 +24,8 @@ def replay(predictor, cases, prefixes):
 
 
 def _histories(cases, evidence, now):
-    """As the store picks them: the latest reported cases, and those of that period that are still open."""
-    ended = sorted(
-        (index for index in evidence if cases[index].ended_at < now), key=lambda i: cases[i].ended_at
-    )
-    ended = ended[-CASES:]
-    earliest = min(ended, default=len(cases))
-    running = [index for index in sorted(evidence) if index >= earliest and cases[index].ended_at >= now]
+    ended = {index for index in evidence if cases[index].ended_at < now}
     return [
-        *(History(evidence[index], None, None) for index in running[:CASES]),
-        *(History(evidence[index], cases[index].undesired, cases[index].ended_at) for index in ended),
+        History(own, *((cases[index].undesired, cases[index].ended_at) if index in ended else (None, None)))
+        for index, own in evidence.items()
     ]
