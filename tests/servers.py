@@ -166,5 +166,5 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def _control(self, *arguments):
-        command = [self._pg_ctl, "-D", self._folder / "data", "-w", *arguments]
+        command = [self._pg_ctl, "-D", self._folder / "data", "-w", "-t", "300", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)

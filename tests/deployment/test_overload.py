@@ -12,12 +12,10 @@ import pytest
 from tests.api.traces import answer, problem, trace
 from tests.servers import Server, eventually
 
-MAX_REQUESTS = 6
-
 
 @pytest.fixture(scope="module")
 def server(demo_models):
-    with Server(demo_models, explain_queue=1, max_requests=MAX_REQUESTS) as server:
+    with Server(demo_models, explain_queue=1, max_requests=6) as server:
         yield server
 
 
@@ -71,18 +69,19 @@ def test_a_search_process_that_dies_is_replaced(server):
 
 
 def test_requests_past_the_limit_are_shed_and_audited(server):
-    def shed():
-        response = server.client.post("/predict", json=trace())
-        return response if response.status_code == 503 else None
+    def predict():
+        return server.client.post("/predict", json=trace())
+
+    def shed_after_one_more_slow_caller():
+        caller = slow_callers.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        caller.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
+        return response if (response := predict()).status_code == 503 else None
 
     with ExitStack() as slow_callers:
-        for _ in range(2 * MAX_REQUESTS):
-            caller = slow_callers.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            caller.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
-        refused = eventually(shed)
+        refused = eventually(shed_after_one_more_slow_caller)
         assert answer(server.client.get(f"/audit/{refused.headers['x-request-id']}"))["status"] == 503
         answer(server.client.get("/healthz"))
-    eventually(lambda: not shed())
+    eventually(lambda: predict().is_success)
 
 
 def test_shutdown_answers_the_requests_in_progress(demo_models):
