@@ -43,7 +43,8 @@ def parse_body(body: bytes, call: Call, models: Models) -> Any:
     except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
         call.request = to_json(body[:KEPT_OF_A_BROKEN_BODY].decode(errors="replace"))
         call.mentions = [Mention(UNIDENTIFIED, None, None)]
-        raise Refusal(422, "invalid_json", f"body: {error}") from None
+        cause = "it is nested too deep" if isinstance(error, orjson.JSONEncodeError) else error
+        raise Refusal(422, "invalid_json", f"body: {cause}") from None
     call.mentions = _mentions(payload, models)
     return payload
 
