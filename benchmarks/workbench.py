@@ -52,7 +52,7 @@ def models():
 
 
 def laps(page):
-    return settled(page).wait_for_function("laps.complete && laps").json_value()
+    return settled(page).wait_for_function("() => laps.complete && laps").json_value()
 
 
 def tour(browser, url, model, trace):
