@@ -14,7 +14,7 @@ from app.counterfactuals import metrics
 from app.counterfactuals.alignment import Ids, align
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.search.appraisal import LOWEST_DENSITY
+from app.counterfactuals.search.appraisal import FINISHED
 from app.eventlog.case import Case
 from app.eventlog.trace import Event, Trace
 from app.training.progress import Progress, silent
@@ -147,7 +147,7 @@ def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[
         "edits": Levenshtein.distance(factual.activities, first.activities),
         "judge_agrees": judge(activity_counts([after], len(experience.lean)))[0],
         "unseen_steps": experience.unseen(experience.framed([after], finished=True)).sum(),
-        "dense": explainer.manifold.density_percentile([after])[0] >= LOWEST_DENSITY,
+        "dense": explainer.manifold.density_percentile([after])[0] >= FINISHED.lowest_density,
         "give_away_edits": give_away_share,
         "only_give_aways": give_away_share == 1,
     }

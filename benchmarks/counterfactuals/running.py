@@ -13,7 +13,7 @@ from app.bundle.folder import MANIFEST, read_folder, write_folder
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.demo.files import write_demo
-from app.demo.simulator import true_risk
+from app.demo.simulator import simulate, true_risk
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
 from app.predictor.predictor import Predictor
@@ -56,7 +56,10 @@ def main():
 def _held_out(name):
     folder = CACHE / "counterfactuals" / f"running-{name}"
     task, cases = _demo(folder / "log") if name == "demo" else labelled_task(name)
-    earlier, later = split_by_time(cases)
+    # The demo's model learns from its whole log, as served, since the simulator has new cases to spare.
+    earlier, later = (
+        (cases, label_cases(task, simulate(300, seed=2)).cases) if name == "demo" else split_by_time(cases)
+    )
     if not (folder / MANIFEST).exists():
         files = fit_predictor(task, earlier)
         more, quality = fit_explainer(task, earlier, Predictor.from_files(files, task))

@@ -16,18 +16,27 @@ MARGIN = (0.01, 0.25)
 """How far under the threshold a result must be, in log odds: for the weakest model, and for most."""
 SURE = 3.0
 """How far under it the committee's most doubtful member should be: one LSTM is easy to fool."""
-LOWEST_DENSITY = 2.5
 MOST_UNSEEN = 2
 
 # Prices, in edits.
 LOST_EVENT, NEW_EVENT = 0.02, 0.01  # at one distance: add a step, else drop one, else do both by replacing
 UNSEEN_STEP, EXCESS_UNSEEN_STEP = 0.3, 1.5
 BROKEN_RULE = 2.5
-OFF_TRACK = 4.0
 DOUBT = 2.0  # for each unit of log odds short of SURE
-SPARSE = 5.0
-SPARSE_WHILE_RUNNING = 0.5  # less than an edit: no step is advised only to make the past look usual
 WHOLE_WAY = 10.0  # from the trace's risk down to SURE
+
+
+class Standards(NamedTuple):
+    lowest_density: float
+    sparse: float
+    off_track: float
+    alternative: float
+    """How much more than the best result another may cost."""
+
+
+FINISHED = Standards(lowest_density=2.5, sparse=5.0, off_track=4.0, alternative=4.0)
+RUNNING = Standards(lowest_density=1.0, sparse=0.5, off_track=0.9, alternative=0.75)
+"""Good advice is what staff do too seldom, and each step of it is real work: no price here buys one."""
 
 _EVENTS_AT_ONCE = 10_000
 _DENSITIES_AT_ONCE = 3
@@ -68,6 +77,7 @@ class Appraiser:
 
     def __init__(self, problem: Problem, experience: Experience, deadline: Deadline) -> None:
         self.problem, self.experience, self.deadline = problem, experience, deadline
+        self.standards = FINISHED if problem.finished else RUNNING
         self.seen: dict[Ids, Candidate] = {}
         self._outlooks: dict[Ids, Outlook] = {}
         self._measured: set[Ids] = set()
@@ -111,13 +121,12 @@ class Appraiser:
 
     def _measure(self, variants: Sequence[Ids]) -> None:
         """A trace from the dense region must stay in it. For any other, leaving it has a price."""
-        problem = self.problem
+        problem, lowest = self.problem, self.standards.lowest_density
         variants = variants[: 1 + min(_DENSITIES_AT_ONCE, _EVENTS_AT_ONCE // (len(problem.ids) + 1))]
         for ids, density in zip(variants, problem.density(variants), strict=True):
-            if density < LOWEST_DENSITY:
-                must_stay = problem.density([problem.ids])[0] >= LOWEST_DENSITY
-                price = SPARSE if problem.finished else SPARSE_WHILE_RUNNING
-                self.seen[ids] = self.seen[ids]._replace(valid=not must_stay, sparse=price)
+            if density < lowest:
+                must_stay = problem.density([problem.ids])[0] >= lowest
+                self.seen[ids] = self.seen[ids]._replace(valid=not must_stay, sparse=self.standards.sparse)
         self._measured.update(variants)
 
     def _look_at(self, variants: Sequence[Ids]) -> Iterator[Outlook]:
@@ -144,7 +153,7 @@ class Appraiser:
         risk = self.problem.risk(variants)
         valid = lawful & self.problem.flips(risk) & (_log_odds(risk.probability) <= self._margin)
         beyond = _log_odds(risk.members.max(axis=1)) - self._sure
-        doubt = DOUBT * np.maximum(beyond, 0) + OFF_TRACK * ~risk.on_track
+        doubt = DOUBT * np.maximum(beyond, 0) + self.standards.off_track * ~risk.on_track
         way = WHOLE_WAY / self._way * np.where(risk.on_track, np.maximum(beyond, 0), np.logaddexp(beyond, 0))
         columns = (valid, risk.on_track, risk.probability, distance, edits, doubt, way)
         return map(Candidate, variants, *(column.tolist() for column in columns))

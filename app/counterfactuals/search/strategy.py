@@ -19,8 +19,6 @@ TRIALS = (20, 48)
 """How many variants a round shows the predictor, from processes of few activities to those of many."""
 EVENTS_A_ROUND = 12_000
 NEIGHBOURS = DECODINGS = 4
-ALTERNATIVES = 4.0
-"""An alternative may cost this much more than the best result."""
 CLOSE = 3.0
 """No start from afar beats a result that costs less."""
 HARDER = 4
@@ -32,9 +30,13 @@ def search(appraiser: Appraiser, count: int) -> list[Ids]:
     found = _attempt(appraiser, count, effort=1 + count // 6) or _attempt(appraiser, count, HARDER)
     ranked = sorted(found, key=lambda each: (each.cost, each.risk))
     # Answers are shown closest first, so a less credible one must not push in before the best.
-    worthy = [
-        each for each in ranked if each.sparse <= ranked[0].sparse and _place(each) >= _place(ranked[0])
-    ]
+    worthy = (
+        each
+        for each in ranked
+        if each.cost <= ranked[0].cost + appraiser.standards.alternative
+        and each.sparse <= ranked[0].sparse
+        and _place(each) >= _place(ranked[0])
+    )
     return [each.ids for each in distinct(appraiser.problem, worthy, count)]
 
 
@@ -129,4 +131,8 @@ def _best(appraiser: Appraiser, count: int) -> list[Candidate]:
     best = next(appraiser.ranked(appraiser.seen), None)
     if best is None:
         return []
-    return distinct(appraiser.problem, appraiser.ranked(appraiser.seen, best.cost + ALTERNATIVES), count)
+    return distinct(
+        appraiser.problem,
+        appraiser.ranked(appraiser.seen, best.cost + appraiser.standards.alternative),
+        count,
+    )
