@@ -1,6 +1,6 @@
 """The default method: edit outward from the trace, and walk back from the desired traces near it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np

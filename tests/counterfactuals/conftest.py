@@ -1,0 +1,28 @@
+import pytest
+
+from app.demo.process import UNDESIRED
+from app.demo.simulator import simulate
+
+
+@pytest.fixture(scope="session")
+def explainer(demo_bundle):
+    return demo_bundle.explainer
+
+
+@pytest.fixture(scope="session")
+def lost():
+    """Finished cases that ended badly and that training never saw, up to their outcome."""
+    traces = [trace for trace in simulate(150, seed=7) if trace.activities[-1] in UNDESIRED]
+    return [trace._replace(events=trace.events[:-1]) for trace in traces[:30]]
+
+
+@pytest.fixture(scope="session")
+def at_risk(explainer):
+    """Running cases that the model calls at risk, whatever their true risk."""
+    prefixes = [
+        case.prefix(length) for case in simulate(120, seed=8) for length in range(2, len(case.events))
+    ]
+    answers = explainer.predictor.predict(prefixes)
+    return [trace for trace, answer in zip(prefixes, answers, strict=True) if answer.decision == "at_risk"][
+        ::2
+    ]

@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+import torch
+
+from app.counterfactuals.deadline import Deadline
+from app.counterfactuals.explainer import Explainer
+from app.counterfactuals.explanation import Options
+from app.counterfactuals.revised_plus.descent import RevisedPlus
+from app.counterfactuals.revised_plus.losses import Objective, Weights, elastic_net_loss, hinge_loss
+from app.counterfactuals.revised_plus.starts import starts_for
+from app.demo.simulator import true_risk
+from app.eventlog.trace import Event, Trace
+from tests.counterfactuals.checks import names, sent_again
+
+OPTIONS = Options(method="revised_plus", budget=60)
+
+
+@pytest.fixture(scope="module")
+def lost(lost):
+    return lost[:4]
+
+
+@pytest.fixture(scope="module")
+def at_risk(at_risk):
+    return [trace for trace in at_risk if len(trace.events) == 7][:6]
+
+
+def problem_of(explainer, trace, options=OPTIONS):
+    (answer,) = explainer.predictor.predict([trace])
+    return explainer.problem(trace, answer, options, explainer.predictor)[0]
+
+
+def descend(explainer, problems, **weights):
+    """What the descents propose with some terms reweighted, as (problem, variant) pairs."""
+    method = RevisedPlus(explainer.revised_plus.vae, explainer.revised_plus.committee, Weights(**weights))
+    return [(problem, ids) for problem in problems for ids in method.propose(problem, Deadline(60))]
+
+
+@pytest.fixture(scope="module")
+def problems(explainer, lost):
+    return [problem_of(explainer, trace) for trace in lost]
+
+
+@pytest.fixture(scope="module")
+def proposed(explainer, problems):
+    return descend(explainer, problems)
+
+
+def test_the_terms_are_the_papers_equations():
+    assert hinge_loss(torch.tensor([-3.0, -1.0, 0.0, 2.0])).tolist() == [0, 0, 1, 3]
+    assert elastic_net_loss(torch.tensor([[[0.5, -2.0]]])).item() == 2.5 + 4.25
+
+
+@pytest.mark.parametrize("term", Weights._fields)
+def test_each_term_alone_has_a_gradient(explainer, problems, term):
+    method, starts = explainer.revised_plus, starts_for(problems[0])
+    alone = Weights(0, 0, 0)._replace(**{term: 1})
+    latents = starts.latents(method.vae).requires_grad_()
+    Objective(method.vae, method.committee, alone, problems[0], starts)(latents).sum().backward()
+    assert latents.grad.isfinite().all()
+    assert latents.grad.abs().max() > 1e-3
+
+
+def test_without_the_hinge_fewer_decodings_flip(explainer, at_risk):
+    problems = [problem_of(explainer, trace, OPTIONS._replace(horizon=2)) for trace in at_risk]
+    assert len(descend(explainer, problems, hinge=0)) < len(descend(explainer, problems))
+
+
+def test_without_the_elastic_net_decodings_stray_further(explainer, problems, proposed):
+    def distance(pairs):
+        return np.mean([problem.distance(ids) for problem, ids in pairs])
+
+    assert distance(descend(explainer, problems, distance=0)) > distance(proposed)
+
+
+def test_without_the_declare_term_more_decodings_break_rules(explainer, problems, proposed):
+    def breaking(pairs):
+        return np.mean([problem.broken([ids]).any() for problem, ids in pairs])
+
+    assert breaking(descend(explainer, problems, declare=0)) > breaking(proposed) + 0.1
+
+
+def test_results_flip_the_model_when_sent_again_and_break_no_rule(explainer, lost):
+    for trace in lost:
+        explanation = explainer.explain(trace, OPTIONS)
+        assert explanation.method == "revised_plus"
+        assert explanation.counterfactuals
+        for each in explanation.counterfactuals:
+            again = sent_again(explainer, trace, each)
+            assert (again.predicted, again.probability) == ("desired", each.probability)
+            assert not explainer.rules.check(names(each), finished=True).violated
+
+
+def test_the_same_question_gets_the_same_answer(explainer, lost):
+    assert explainer.explain(lost[0], OPTIONS) == explainer.explain(lost[0], OPTIONS)
+
+
+def test_no_decoding_touches_what_is_frozen_or_not_controllable(explainer, lost):
+    controllable = ("Approved", "Send reminder", "Call customer")
+    options = OPTIONS._replace(frozen_events=3, controllable=controllable)
+    pairs = descend(explainer, [problem_of(explainer, trace, options) for trace in lost])
+    assert pairs
+    for problem, ids in pairs:
+        assert ids[:3] == problem.ids[:3]
+        fixed, kept = ([each for each in row if not problem.controllable[each]] for row in (problem.ids, ids))
+        assert kept == fixed
+
+
+def test_advice_for_running_cases_adds_controllable_steps_that_lower_the_true_risk(explainer, at_risk):
+    helped = 0
+    for trace in at_risk:
+        found = explainer.explain(trace, OPTIONS._replace(horizon=2)).counterfactuals
+        for each in found:
+            assert names(each)[:7] == trace.activities
+            assert len(each.events) <= 9
+            assert set(names(each)[7:]) <= set(explainer.task.actions.controllable)
+        helped += bool(found) and true_risk(trace._replace(events=found[0].events)) < true_risk(trace)
+    assert helped >= len(at_risk) - 1
+
+
+def test_an_unknown_activity_can_stay(explainer, lost):
+    first, *rest = lost[0].events
+    trace = lost[0]._replace(events=(first, first._replace(activity="Scan passport"), *rest))
+    found = explainer.explain(trace, OPTIONS._replace(frozen_events=2)).counterfactuals
+    assert found
+    assert all(names(each)[1] == "Scan passport" for each in found)
+
+
+def test_it_never_falls_back_on_the_search(demo_bundle, lost):
+    explainer = Explainer.from_files(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
+    explainer.revised_plus.ITERATIONS = 0
+    assert explainer.explain(lost[0], OPTIONS._replace(method="search")).counterfactuals
+    assert not explainer.explain(lost[0], OPTIONS).counterfactuals
+
+
+def test_a_long_trace_gets_fewer_starts(explainer):
+    trace = Trace((Event("Register"), *[Event("Request documents")] * 4999))
+    assert starts_for(problem_of(explainer, trace)).ids.numel() < 2 * 5010
