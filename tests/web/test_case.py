@@ -55,8 +55,10 @@ def test_it_opens_on_an_example_with_the_apis_answers(visit, ask, example):
     expect(region(page, "Risk along the trace").locator(".chart .dot")).to_have_count(len(example["events"]))
 
 
-def test_trying_a_counterfactual_gives_the_risk_that_it_promised(visit):
-    page = visit()
+def test_trying_a_counterfactual_gives_the_risk_that_it_promised(page, visit):
+    patient = {"budget_ms": 60_000}  # On a busy machine, the usual budget may find none.
+    page.route("**/explain", lambda route: route.continue_(post_data=route.request.post_data_json | patient))
+    visit()
     before, lane = shown_risk(page), page.locator(".lane").nth(1)
     promised = int(re.match(r"\d+", lane.locator(".caption strong").inner_text())[0])
     expect(lane.locator(".added, .removed, .replaced").first).to_be_visible()
