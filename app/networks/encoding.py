@@ -16,19 +16,24 @@ TIME_UNITS = 3
 
 
 class Scale(BaseModel):
-    """Maps a number to its rank among the training values, from 0 to 1. NaN stays NaN."""
+    """Ranks a number from 0 to 1. NaN stays NaN.
+
+    Half goes by its place among the training values and half by its size: place alone would crowd a long tail
+    into a corner, and size alone everything else.
+    """
 
     knots: tuple[float, ...]
     ranks: tuple[float, ...]
 
     @classmethod
     def fit(cls, values: Sequence[float]) -> "Scale":
-        ranks = np.linspace(0, 1, 65)
+        ranks = np.linspace(0.005, 0.995, 65)
         knots, tied = np.unique(np.quantile(values or [0.0], ranks), return_inverse=True)
         if len(knots) == 1:
             # Interpolating on a single knot would turn NaN into a number.
             return cls(knots=(knots[0], 2 * abs(knots[0]) + 1), ranks=(0.5, 0.5))
-        return cls(knots=tuple(knots), ranks=tuple(np.bincount(tied, ranks) / np.bincount(tied)))
+        by_place, by_size = np.bincount(tied, ranks) / np.bincount(tied), (knots - knots[0]) / np.ptp(knots)
+        return cls(knots=tuple(knots), ranks=tuple((by_place + by_size) / 2))
 
     @cached_property
     def _table(self) -> Floats:

@@ -61,10 +61,13 @@ def read_moments(
 
     last = moments.trace, np.maximum(moments.length - 1, 0)
     now = elapsed[last] + moments.silence
+    greatest = np.fmax.accumulate(measures, axis=1)[last]
+    # A silence is a gap that has not ended yet.
+    greatest[:, 0] = np.maximum(greatest[:, 0], encoding.gap(moments.silence))
     summary = np.column_stack(
         [
             measures[last],
-            np.fmax.accumulate(measures, axis=1)[last],
+            greatest,
             *_clock(encoding, started_at[moments.trace], now, moments.silence),
             np.log1p(moments.length) / np.log(200),
             moments.finished,

@@ -27,11 +27,11 @@ def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int
 
     typical = sample.is_typical(readings.case, readings.band)
     is_open = stages_of(readings.view) != Stage.OBSERVED
-    scores = label_score(readings.logit, undesired)
+    scores = label_score(np.array([readings.logit, readings.served_logit]), undesired)
     promised = {
         Promise.DESIRED: np.where(is_open & ~undesired, scores, np.nan),
         Promise.UNDESIRED: np.where(is_open & undesired, scores, np.nan),
-        Promise.REMAINING: np.where(typical, readings.time_score, np.nan),
+        Promise.REMAINING: np.where(typical, readings.time_score, np.nan)[None],
     }
     platt = [
         _platt(readings.logit[own], undesired[own], weight[own])
@@ -66,13 +66,23 @@ def _group(
     groups = np.arange(VIEWS * BANDS * len(Promise)).reshape(VIEWS, BANDS, len(Promise))
     scores = {}
     for view, (promise, own_scores) in product(np.unique(readings.view), promised.items()):
-        rows = np.flatnonzero((readings.view == view) & ~np.isnan(own_scores))
+        rows = np.flatnonzero((readings.view == view) & ~np.isnan(own_scores[0]))
         for first, last in _merged_bands(readings.case[rows], readings.band[rows]):
             inside = rows[(readings.band[rows] >= first) & (readings.band[rows] <= last)]
             group = groups[view, first : last + 1, promise] = int(groups[view, first, promise])
             chosen = inside[one_of_each(readings.case[inside], random)]
-            scores[group] = own_scores[chosen].astype(np.float32)
+            scores[group] = _harshest(own_scores[:, chosen])
     return groups, scores
+
+
+def _harshest(scores: Floats) -> Floats:
+    """The first row, with each quantile raised to the highest of any row.
+
+    Where many cases look alike, the served score is one value and the members' scatter around it. A cutoff
+    from theirs alone could fall just short of it, and lose all those cases at once.
+    """
+    raised = np.sort(scores).max(axis=0)[scores[0].argsort().argsort()]
+    return np.asarray(np.nextafter(raised.astype(np.float32), np.float32(np.inf)))
 
 
 def _merged_bands(case: Ints, band: Ints) -> list[tuple[int, int]]:

@@ -18,6 +18,9 @@ LAST_EVENT_WEIGHT = 0.05
 """A finished case may be sent without `finished`; it must not teach that running cases are about to end."""
 FINISHED_WEIGHT = 0.25
 SILENT_WEIGHT = 0.5
+SILENCES_IN_A_LONG_GAP = 10
+LONG_GAP = 20
+"""In mean gaps. Past it, silences are drawn ever more thinly, so that no one case swamps a batch."""
 
 
 class Batch(NamedTuple):
@@ -56,12 +59,8 @@ class Examples:
         self._finished = np.array([case.trace.finished for case in cases])
         self._duration = np.array([case.duration for case in cases])
         self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
-        gaps = np.sort(self.table.steps.gap[self.table.steps.gap > 0])
-        # Long gaps are few but last long, so most questions fall in them.
-        shares = np.sqrt(gaps).cumsum()
-        self._gaps = (
-            gaps[np.searchsorted(shares, np.linspace(0, shares[-1], 1000))] if len(gaps) else np.zeros(1)
-        )
+        gaps = np.nan_to_num(self.table.steps.gap)
+        self._long_gap = max(LONG_GAP * gaps.sum() / self.table.length.sum(), 1)
 
     @property
     def attribute_count(self) -> int:
@@ -77,22 +76,27 @@ class Examples:
         at_end = length == lengths[trace]
         weight = np.where(at_end & finished[trace], LAST_EVENT_WEIGHT, 1.0)
 
-        # Drawn blind to the real gap and kept if the case was still silent, or it would give the gap away.
-        silence = random.choice(self._gaps, len(trace)) * random.random(len(trace))
-        silent = ~at_end & (silence > 0) & (silence < steps.gap[trace, np.minimum(length + 1, position[-1])])
+        next_gap = np.where(at_end, 0, steps.gap[trace, np.minimum(length + 1, position[-1])])
+        silent, silence = self._silences(np.nan_to_num(next_gap), random)
         ended = np.flatnonzero(finished & (self._open_length[cases] > 0))
         ended_length = self._open_length[cases][ended]
 
         moments = Moments(
             trace=np.concatenate([trace, trace[silent], ended]),
             length=np.concatenate([length, length[silent], ended_length]),
-            silence=np.concatenate([np.zeros(len(trace)), silence[silent], np.zeros(len(ended))]),
-            finished=np.repeat([False, True], [len(trace) + silent.sum(), len(ended)]),
+            silence=np.concatenate([np.zeros(len(trace)), silence, np.zeros(len(ended))]),
+            finished=np.repeat([False, True], [len(trace) + len(silent), len(ended)]),
         )
         ending_weight = np.clip(FINISHED_WEIGHT * ended_length, 1, FINISHED_WEIGHT * MOST_PREFIXES)
-        weight = np.concatenate([weight, np.full(silent.sum(), SILENT_WEIGHT), ending_weight])
+        weight = np.concatenate([weight, np.full(len(silent), SILENT_WEIGHT), ending_weight])
         case = cases[moments.trace]
         elapsed = steps.gap.cumsum(axis=1)[moments.trace, moments.length] + moments.silence
         remaining = np.where(moments.finished, np.nan, (self._duration[case] - elapsed).clip(0))
         before_outcome = moments.length <= self._open_length[case]
         return Batch(steps, self.table.started_at[cases], moments, case, weight, before_outcome, remaining)
+
+    def _silences(self, gaps: Floats, random: np.random.Generator) -> tuple[Ints, Floats]:
+        """Moments within the gaps: a Poisson process, so that a silence says nothing of when it will end."""
+        reach = np.log1p(gaps / self._long_gap)
+        gap = np.arange(len(gaps)).repeat(random.poisson(SILENCES_IN_A_LONG_GAP * reach))
+        return gap, self._long_gap * np.expm1(random.random(len(gap)) * reach[gap])

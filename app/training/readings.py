@@ -23,6 +23,8 @@ class Readings(NamedTuple):
     view: Ints
     band: Ints
     logit: Floats
+    served_logit: Floats
+    """The whole committee's, four fifths of which have seen the case."""
     time_score: Floats
 
 
@@ -88,4 +90,6 @@ def _read(forecaster: Forecaster, batch: Batch, folds: Ints) -> Readings:
     own_member = forecast.outputs[folds[batch.case], :, np.arange(len(batch.case))]
     unseen = forecast._replace(outputs=own_member.swapaxes(0, 1)[None])
     time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
-    return Readings(batch.case, forecast.view, forecast.band, unseen.point(LOGIT), time_score)
+    return Readings(
+        batch.case, forecast.view, forecast.band, unseen.point(LOGIT), forecast.point(LOGIT), time_score
+    )
