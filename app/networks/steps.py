@@ -1,6 +1,7 @@
 """Traces as rows of numbers, one row to an event."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -97,16 +98,18 @@ def _attributes(encoding: Encoding, events: Sequence[Event]) -> tuple[Ints, Floa
     """Category tokens (-1 where none is given, so that the last one carries on) and scaled numbers."""
     categories = np.full((len(events), len(encoding.categories)), -1, np.int32)
     numbers = np.full((len(events), len(encoding.numbers)), np.nan)
-    given = [(row, event.attributes) for row, event in enumerate(events) if event.attributes]
+    given: dict[str, dict[int, Value]] = defaultdict(dict)
+    for row, event in enumerate(events):
+        for name, value in event.attributes.items():
+            given[name][row] = value
     for column, (name, tokens) in enumerate(encoding.category_tokens.items()):
-        for row, attributes in given:
-            if name in attributes:
-                categories[row, column] = tokens.get(as_text(attributes[name]), ABSENT)
+        if values := given.get(name):
+            categories[list(values), column] = [tokens.get(as_text(each), ABSENT) for each in values.values()]
     for column, (name, scale) in enumerate(encoding.numbers.items()):
-        for row, attributes in given:
-            if name in attributes:
-                numbers[row, column] = as_number(name, attributes[name])
-        numbers[:, column] = scale(numbers[:, column])
+        if values := given.get(name):
+            numbers[list(values), column] = scale(
+                np.array([as_number(name, each) for each in values.values()])
+            )
     return categories, numbers.astype(np.float32)
 
 

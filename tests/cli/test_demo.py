@@ -1,0 +1,42 @@
+"""The demo from a wheel, outside the checkout."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.api.traces import answer
+from tests.servers import Process, environment
+
+PROJECT = Path(__file__).parents[2]
+
+
+def install_wheel(scratch):
+    source = scratch / "source"
+    for folder in ("app", "migrations"):
+        shutil.copytree(PROJECT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(PROJECT / file, source)
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", scratch / "site", source], check=True)
+    return scratch / "site"
+
+
+def test_an_installed_demo_opens_alive_and_its_curl_gets_a_counterfactual(demo_models, tmp_path):
+    site, demo = install_wheel(tmp_path), Process()
+    shutil.copytree(demo_models / "demo", demo.folder / "counterflow-demo" / "models" / "demo")
+    command = [site / "bin" / "counterflow", "demo", "--port", demo.port]
+    with demo.launch(command, environment(revised_plus_processes=0) | {"PYTHONPATH": str(site)}):
+        curl = shlex.split(re.search("curl .*", demo.log)[0])
+        reply = demo.client.post(curl[1], content=curl[-1], headers={"Content-Type": "application/json"})
+        assert answer(reply)["counterfactuals"][0]["summary"]
+        assert answer(demo.client.get("/uncertainty/cases"))
+    for folder, installed in (("app", "app"), ("migrations", "counterflow_migrations")):
+        assert files_in(site / installed) == files_in(PROJECT / folder)
+
+
+def files_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder) for path in files}

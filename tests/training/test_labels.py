@@ -1,0 +1,70 @@
+import pytest
+
+from app.errors import CannotTrain
+from app.eventlog.trace import Event, Trace
+from app.training.labels import label_cases, require_both_outcomes
+from tests.cases import DAY, task, trace
+
+
+def outcomes(task, traces):
+    return [case.undesired for case in label_cases(task, traces).cases]
+
+
+def test_an_activity_marks_the_undesired_cases():
+    assert outcomes(task({"activity": ["X", "Y"]}), map(trace, ["ab", "aXb", "Y"])) == [False, True, True]
+
+
+def test_a_deadline_is_missed_only_once_it_has_passed():
+    traces = [trace("ab", gap=2 * DAY), trace("ab", gap=2 * DAY + 1)]
+    assert outcomes(task({"longer_than": "P2D"}), traces) == [False, True]
+
+
+def test_a_deadline_needs_times():
+    with pytest.raises(CannotTrain, match="timestamps"):
+        label_cases(task({"longer_than": "P2D"}), [trace("ab", day=None)])
+
+
+def test_an_attribute_is_compared_as_text_and_its_last_value_counts():
+    changed = Trace((Event("a", attributes={"code": 7.0}), Event("b", attributes={"code": 1.0})))
+    traces = [trace("a", day=None, code="1"), trace("a", day=None, code=7.0), changed, trace("a", day=None)]
+    labelled = label_cases(task({"attribute": "code", "equals": 1}), traces)
+    assert [case.undesired for case in labelled.cases] == [True, False, True]
+    assert labelled.dropped == {"no value for 'code'": 1}
+
+
+def test_open_cases_get_no_label_and_are_counted():
+    labelled = label_cases(task(finished_when=["e", "X"]), map(trace, ["ae", "a", "aX", "ab"]))
+    assert [case.trace.activities for case in labelled.cases] == [("a", "e"), ("a", "X")]
+    assert labelled.account(held_out=0)["read"] == 4
+    assert labelled.dropped == {"still open": 2}
+
+
+def test_what_follows_the_finish_is_no_part_of_the_case():
+    (case,) = label_cases(task(finished_when=["e"], ends_at="finish"), [trace("aeX")]).cases
+    assert (case.trace.activities, case.undesired) == (("a", "e"), False)
+
+
+def cut_off_log(days):
+    """Every other case takes 20 days, so at the log's end only the quick ones have finished."""
+    whole = [trace("ae", day, gap=(1 if day % 2 else 20) * DAY) for day in range(days)]
+    return [
+        each._replace(events=tuple(e for e in each.events if e.timestamp <= days * DAY)) for each in whole
+    ]
+
+
+def test_late_starters_are_dropped_where_only_short_cases_have_finished():
+    labelled = label_cases(task({"longer_than": "P19D"}, finished_when=["e"]), cut_off_log(100))
+    assert [case.undesired for case in labelled.cases] == [True, False] * 41
+    assert any("only short cases finish" in reason for reason in labelled.dropped)
+
+
+def test_a_log_too_short_to_drop_its_late_starters_says_so():
+    labelled = label_cases(task({"longer_than": "P10D"}, finished_when=["e"]), cut_off_log(30))
+    assert list(labelled.dropped) == ["still open"]
+    assert "over-represented" in labelled.notes[0]
+
+
+def test_an_outcome_with_one_class_is_refused_by_name():
+    misspelt = task({"activity": "Declind"})
+    with pytest.raises(CannotTrain, match=r"Declind.*0 undesired and 50 desired"):
+        require_both_outcomes(misspelt, label_cases(misspelt, [trace("ab", day=None)] * 50))
