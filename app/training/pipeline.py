@@ -1,39 +1,15 @@
-"""Task file -> labels -> split -> fitted bundle -> quality report.
+"""Task file -> labelled cases -> fitted bundle with its quality."""
 
-The predictor is fitted twice, side by side. One fit leaves the latest cases out and is measured on them. The
-other, which is served, learns from every case, since the latest say most about those to come.
-"""
-
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import loky
-import torch
-
-from app.arrays import Files
-from app.bundle.bundle import EXAMPLES, EXAMPLES_JSON, Bundle, load_bundle
+from app.bundle.bundle import Bundle, load_bundle
 from app.bundle.folder import require_writable, write_folder
-from app.counterfactuals.explainer import Explainer
 from app.declare.decl import read_decl
-from app.eventlog.case import Case
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task
-from app.eventlog.trace import Trace
-from app.predictor.predictor import Predictor
-from app.predictor.processing_time.model import ProcessingTime
-from app.training.baseline import BASELINE, Baseline
-from app.training.counterfactuals import fit_explainer
-from app.training.curves import fit_curves
-from app.training.labels import Labelled, label_log, require_both_outcomes
+from app.training.labels import label_log, require_both_outcomes
 from app.training.leakage import refuse_leaks
-from app.training.predictor import fit_predictor
-from app.training.prefixes import open_prefixes, thinned
-from app.training.processing_time.fitting import fit_processing_time, try_processing_time
 from app.training.progress import Progress, silent
-from app.training.quality import MOST_CASES, assess
-from app.training.showcase import showcase
-from app.training.split import split_by_time
 
 FOREST_CASES = 10_000
 
@@ -52,41 +28,9 @@ def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> 
     progress("Reading the log", 1)
     steps = list(log.sample(FOREST_CASES).traces())
     del log  # The fits need its memory.
-    files, quality = _fit(task, labelled, steps, progress, seed)
+
+    from app.training.fitting import fit_bundle  # A mistake above is reported without waiting for torch.
+
+    files, quality = fit_bundle(task, labelled, steps, progress, seed)
     write_folder(out, task, quality, files)
     return load_bundle(out)
-
-
-def _fit(
-    task: Task, labelled: Labelled, steps: Sequence[Trace], progress: Progress, seed: int
-) -> tuple[Files, dict[str, Any]]:
-    cases = labelled.cases
-    earlier, later = split_by_time(cases)
-    torch.set_num_threads(1)
-    other_core = loky.ProcessPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
-    try:
-        trial = other_core.submit(_trial, task, earlier, later, seed)
-        forest = other_core.submit(fit_processing_time, task, steps)
-        files = dict(fit_predictor(task, cases, progress, seed))
-        predictor = Predictor.from_files(files, task)
-        explainer_files, explainer_quality = fit_explainer(task, cases, predictor, progress)
-        progress("Measuring on held-out cases", 0)
-        baseline, quality = trial.result()
-        files |= {**explainer_files, **forest.result(), BASELINE: baseline.model_dump_json().encode()}
-    finally:
-        other_core.shutdown(kill_workers=True)
-    files |= fit_curves(task, cases, predictor, ProcessingTime.from_files(files))
-    explainer = Explainer.from_files(files, task, predictor)
-    files[EXAMPLES] = EXAMPLES_JSON.dump_json(showcase(predictor, explainer, cases))
-    progress("Measuring on held-out cases", 1)
-    return files, {"cases": labelled.account(len(later)), **quality, "counterfactuals": explainer_quality}
-
-
-def _trial(
-    task: Task, earlier: Sequence[Case], later: Sequence[Case], seed: int
-) -> tuple[Baseline, dict[str, Any]]:
-    """Learn from the earlier cases and measure on the later ones."""
-    predictor = Predictor.from_files(fit_predictor(task, earlier, seed=seed), task)
-    baseline = Baseline.fit(open_prefixes(task.outcome, thinned(earlier, MOST_CASES)))
-    steps = try_processing_time(task, earlier, later)
-    return baseline, {**assess(predictor, baseline, later), "processing_time": steps}
