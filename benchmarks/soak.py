@@ -6,13 +6,14 @@ python -m benchmarks.soak [--models DIR] [--minutes N] [--rate N]
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from itertools import count, cycle
+from itertools import chain, count, cycle, starmap
 from pathlib import Path
 from random import Random
 
 from app.eventlog.case import Case
 from app.predictor.flat import iso_time, trace_json
-from benchmarks.load import API_KEYS, Request, paced
+from app.service.calibrating import CASES
+from benchmarks.load import API_KEYS, Request, in_turn, paced
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, serving, trained
 from benchmarks.tables import markdown
@@ -25,10 +26,28 @@ def post(path: str, **body: object) -> Request:
     return Request(path, json.dumps(body).encode())
 
 
+def prefixes_of(case: Case, case_id: str) -> list[dict[str, object]]:
+    lengths = range(1, min(len(case.trace.events), 20) + 1)
+    return [trace_json(case.trace.prefix(length)) | {"case_id": case_id} for length in lengths]
+
+
+def report(case: Case, case_id: str) -> Request:
+    outcome = "undesired" if case.undesired else "desired"
+    return post("/outcomes", case_id=case_id, outcome=outcome, finished_at=iso_time(case.ended_at))
+
+
+def fill_calibration(port: int, cases: Sequence[Case]) -> None:
+    """Calibration reads more cases until it reaches its limit, and that growth would hide a leak."""
+    earlier = [(case, f"earlier-{number}") for number, case in zip(range(CASES * 5 // 4), cycle(cases))]
+    groups = (earlier[first : first + 50] for first in range(0, len(earlier), 50))
+    batches = [post("/predict/batch", traces=list(chain(*starmap(prefixes_of, group)))) for group in groups]
+    in_turn(port, batches)
+    paced(port, starmap(report, earlier), rate=len(earlier), seconds=1, connections=4)
+
+
 def life_of(case: Case, case_id: str, random: Random) -> Iterator[Request]:
     """A question after each of its first events, some of the other routes, and then its outcome."""
-    lengths = range(1, min(len(case.trace.events), 20) + 1)
-    prefixes = [trace_json(case.trace.prefix(length)) | {"case_id": case_id} for length in lengths]
+    prefixes = prefixes_of(case, case_id)
     yield from (post("/predict", **prefix) for prefix in prefixes)
     chosen = random.choice(prefixes)
     yield random.choice(
@@ -44,15 +63,14 @@ def life_of(case: Case, case_id: str, random: Random) -> Iterator[Request]:
     if random.random() < 0.02:
         yield post("/explain", **chosen, method="revised_plus")
     yield Request(random.choice(READS))
-    outcome, ended = "undesired" if case.undesired else "desired", case.ended_at
-    yield post("/outcomes", case_id=case_id, outcome=outcome, finished_at=iso_time(ended))
+    yield report(case, case_id)
     if random.random() < 0.02:
         yield post("/audit/erasures", case_id=case_id)
 
 
 def traffic(cases: Sequence[Case]) -> Iterator[Request]:
     random = Random(0)
-    for number, case in zip(count(), cycle(case for case in cases if case.trace.events)):
+    for number, case in zip(count(), cycle(cases)):
         yield from life_of(case, f"soak-{number}", random)
 
 
@@ -64,8 +82,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--rate", type=int, default=25, help="requests a second")
     options = parser.parse_args()
-    requests, minutes, rows = traffic(labelled_task("sepsis")[1]), options.minutes / PERIODS, []
+    _, cases = labelled_task("sepsis")
+    requests, minutes, rows = traffic(cases), options.minutes / PERIODS, []
     with serving(options.models or trained("sepsis"), api_keys=API_KEYS, revised_plus_processes=1) as server:
+        fill_calibration(server.port, cases)
         for period in range(1, PERIODS + 1):
             timings = paced(server.port, requests, options.rate, minutes * 60)
             answered = [timing for timing in timings if timing.status == 200]

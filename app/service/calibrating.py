@@ -8,6 +8,7 @@ import orjson
 from app.bundle.bundle import Bundle
 from app.predictor.adaptation import History, adapt, complete_until
 from app.predictor.answer import Evidence
+from app.service.lanes import Lane
 from app.service.models import Model, Models, calibrated
 from app.service.serialise import to_json
 from app.service.storage import Storage
@@ -26,6 +27,8 @@ SECONDS_PER_REPORT, LONGEST_PAUSE = 0.005, 60.0
 class Calibrator:
     def __init__(self, models: Models, storage: Storage) -> None:
         self._models, self._storage = models, storage
+        # Always the same thread: the allocator would keep the peak of each one that it ran on.
+        self._lane = Lane("calibrations", threads=1, queue=0)
         self._tried: dict[str, int] = {}
 
     async def current(self, bundle: Bundle) -> Model:
@@ -57,7 +60,7 @@ class Calibrator:
             return
         latest = await self._storage.read(lambda db: calibrations.newest(db, bundle.version, model.revision))
         if _is_due(latest or model.calibration):
-            await asyncio.to_thread(recalibrate, self._storage.database, bundle)
+            await self._lane.run(lambda: recalibrate(self._storage.database, bundle))
             self._tried[bundle.version] = revision
 
 

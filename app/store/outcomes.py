@@ -1,9 +1,9 @@
 """Tying a case's real outcome to its stored predictions."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Select, Subquery, func, select, union_all, update
 
 from app.store import tallies
 from app.store.bulk import Insert, insert_all
@@ -84,36 +84,29 @@ def histories(
         (reported_at.is_(None) & young, started_at),
     )
     of_model = select(cases.c.case_id, cases.c.undesired, cases.c.finished_at).filter_by(model=model)
-    chosen = {
-        row.case_id: row
-        for kind, age in kinds
-        for row in connection.execute(of_model.where(kind).order_by(age.desc()).limit(limit))
-    }
+    latest = (of_model.where(kind).order_by(age.desc()).limit(limit).subquery() for kind, age in kinds)
+    chosen = union_all(*map(select, latest)).subquery()
+    rows = connection.execute(_evidence(version, chosen))
     return [
-        StoredHistory(evidence, chosen[case_id].undesired, chosen[case_id].finished_at)
-        for case_id, evidence in _evidence(connection, version, list(chosen)).items()
+        StoredHistory([row.evidence for row in own], undesired, finished_at)
+        for (_, undesired, finished_at), own in groupby(rows, key=lambda row: row[:3])
     ]
 
 
-def _evidence(connection: Connection, version: str, case_ids: list[str]) -> dict[str, list[str]]:
+def _evidence(version: str, chosen: Subquery) -> Select[*tuple[Any, ...]]:
     """Asking the same question again adds no evidence, and a case that is polled gives an even sample."""
-    case_id, text = predictions.c.case_id, predictions.c.evidence
+    case_id, text = chosen.c.case_id, predictions.c.evidence
     latest_first = func.max(predictions.c.time).desc(), text
     distinct = (
         select(
-            case_id,
+            chosen,
             text,
             (func.row_number().over(partition_by=case_id, order_by=latest_first) - 1).label("rank"),
             ((func.count().over(partition_by=case_id) - 1) // EVIDENCE_PER_CASE + 1).label("stride"),
         )
-        .where(case_id.in_(case_ids), text.is_not(None), predictions.c.model_version == version)
-        .group_by(case_id, text)
+        .where(predictions.c.case_id == case_id, predictions.c.model_version == version, text.is_not(None))
+        .group_by(*chosen.c, text)
         .subquery()
     )
-    rows = connection.execute(
-        select(distinct.c.case_id, distinct.c.evidence).where(distinct.c.rank % distinct.c.stride == 0)
-    )
-    evidence = defaultdict(list)
-    for row in sorted(rows):
-        evidence[row.case_id].append(row.evidence)
-    return evidence
+    sample = select(distinct).where(distinct.c.rank % distinct.c.stride == 0)
+    return sample.order_by(distinct.c.case_id, distinct.c.evidence)
