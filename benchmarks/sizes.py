@@ -66,7 +66,7 @@ def command_row(name):
     found = json.loads(subprocess.check_output([COUNTERFLOW, "inspect", task, "--json"]))
     return (
         name,
-        *(f"{count:,}" for count in (found["cases"], found["events"], len(found["activities"]))),
+        *(f"{found[count]:,}" for count in ("cases", "events", "activities")),
         run("inspect", task),
         run("train", task, "--out", bundle),
         run("evaluate", bundle, log),
