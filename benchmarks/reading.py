@@ -42,7 +42,6 @@ def main(formats: list[str]) -> None:
         ("Ten copies of it, 4.5 million rows", "csv", tenfold(billing), False),
         ("Sepsis, 15,000 rows", "xes", logs / "sepsis.xes.gz", True),
         ("BPIC2012, 262,000 rows", "xes", logs / "bpic2012.xes.gz", True),
-        ("Road Traffic Fines, 561,000 rows", "xes", logs / "road_traffic_fines.xes.gz", True),
     ):
         if kind in formats:
             peer = f"import pandas, pm4py; path = {str(path)!r}; pm4py.get_variants({PM4PY[kind]})"

@@ -1,6 +1,6 @@
 """`counterflow score` on all cores, beside one worker, as its user waits for it.
 
-python -m benchmarks.scoring [demo] [billing]
+python -m benchmarks.scoring [demo] [sepsis]
 """
 
 import sys
@@ -27,11 +27,16 @@ def demo() -> tuple[Path, Path]:
     return folder / "demo", folder / "large" / "demo.csv"
 
 
-def billing() -> tuple[Path, Path]:
-    return trained("billing") / "billing", data_folder() / "logs" / "hospital_billing.csv.gz"
+def sepsis() -> tuple[Path, Path]:
+    """The Sepsis model, and a hundred copies of its log."""
+    if not (log := CACHE / "scoring" / "sepsis.csv").exists():
+        cells = pl.read_csv(data_folder() / "logs" / "sepsis.csv.gz", separator=";", infer_schema=False)
+        log.parent.mkdir(parents=True, exist_ok=True)
+        pl.concat(cells.with_columns(pl.col("Case ID") + f"-{copy}") for copy in range(100)).write_csv(log)
+    return trained("sepsis") / "sepsis", log
 
 
-LOGS = {"demo": demo, "billing": billing}
+LOGS = {"demo": demo, "sepsis": sepsis}
 
 
 def measure(name: str, scratch: Path):

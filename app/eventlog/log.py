@@ -66,10 +66,6 @@ class EventLog:
 
         return replace(self, event_attributes=pl.DataFrame(list(map(changes, self.event_attributes))))
 
-    def portable(self) -> "EventLog":
-        """For another process. Categories would take with them every category of the whole file."""
-        return self._with(lambda frame: frame.cast({pl.Categorical: pl.String}))
-
     def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "EventLog":
         frames = map(change, (self.events, self.event_attributes, self.case_attributes))
         return EventLog(next(frames), next(frames), next(frames), self.columns, self.notes)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import polars as pl
 
 from app.eventlog.columns import Columns, Headers
-from app.eventlog.table import Table
+from app.eventlog.table import Table, categories
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
@@ -26,12 +26,12 @@ def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFram
 
     rows = pl.DataFrame({"case_id": case_id}).with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
-        activity=activity.cast(pl.Categorical),
+        activity=activity.cast(categories()),
         timestamp=end.fill_null(start),
         running=end.is_null() & start.is_not_null(),
         start=start,
-        resource=words(roles.resource).replace(NOBODY, None).cast(pl.Categorical),
-        lifecycle=words(roles.lifecycle).str.to_lowercase().cast(pl.Categorical),
+        resource=words(roles.resource).replace(NOBODY, None).cast(categories()),
+        lifecycle=words(roles.lifecycle).str.to_lowercase().cast(categories()),
         instance=words(roles.instance),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
     )

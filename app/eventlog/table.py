@@ -60,6 +60,11 @@ def tidy(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars(PADDING).replace("", None)
 
 
+def categories() -> pl.Categorical:
+    """A column's own. With polars' shared ones, each piece sent to a worker would carry the whole file's."""
+    return pl.Categorical(pl.Categories.random())
+
+
 def translated(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
     """Each cell's value, where those of the distinct cells are known."""
     lookup = pl.DataFrame({"cell": distinct, "value": values})

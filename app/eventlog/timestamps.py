@@ -11,7 +11,7 @@ from app.eventlog.stamps import split_stamps, stamp_text
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
 
-ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
+YEAR_FIRST = re.compile(r"\d{4}([-/])\d\d\1\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
 MICROSECONDS = pl.Datetime("us")
 
 
@@ -91,8 +91,9 @@ def _in_one_step(text: pl.Series, date_format: str | None) -> pl.DataFrame | Non
     """The moments of a column that need not be split into days and clocks, which takes five times as long."""
     if date_format:
         return _stated(text, date_format)
-    if iso := ISO_STAMP.fullmatch(str(text.first(ignore_nulls=True))):
-        return _stated(text, f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{'%#z' if iso[2] else ''}")
+    if first := YEAR_FIRST.fullmatch(str(text.first(ignore_nulls=True))):
+        dash, gap, zone = first.groups()
+        return _stated(text, f"%Y{dash}%m{dash}%d{gap}%H:%M:%S%.f{'%#z' if zone else ''}")
     return _counted(text)
 
 

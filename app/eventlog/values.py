@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from app.eventlog.table import Table, tidy, translated
+from app.eventlog.table import Table, categories, tidy, translated
 
 BLANK = r"(?i)^(n/?a|#n/a|nan|null|none|nat|--?|[?.]|\\n|-?inf(inity)?|#[A-Z/0]+[!?])$"
 UNIT = r"[\p{Sc}%]|\b(?:EUR|USD|GBP|CHF)\b"
@@ -23,11 +23,11 @@ def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -
     blank = text.str.contains(BLANK).fill_null(True)
     values = None
     if lower.filter(~blank).is_in(["true", "false"]).all() and not blank.all():
-        values = lower.set(blank, None).cast(pl.Categorical)
+        values = lower.set(blank, None).cast(categories())
     elif not as_text and not text.str.contains(CODE).any():
         values = _numbers(table, header, counts.with_columns(text=text.set(blank, None)), decimal)
     if values is None:
-        values = text.cast(pl.Categorical)
+        values = text.cast(categories())
     return translated(cells, counts["cell"], values)
 
 

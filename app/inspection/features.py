@@ -37,7 +37,10 @@ def _useless(column: pl.Series, sample: EventLog) -> str | None:
         return "counts the rows" if values.n_unique() == len(column) and values.diff().median() == 1 else None
     if is_dated(values.head(200).cast(pl.String)):
         return "holds dates"
-    if any(column.equals(sample.events[role]) for role in ("activity", "resource")):
+    if any(
+        column.cast(pl.String).equals(sample.events[role].cast(pl.String))
+        for role in ("activity", "resource")
+    ):
         return "repeats the activity or the resource"
     if values.n_unique() > min(MOST_CATEGORIES, max(20, sample.case_count / 2)):
         return "has too many different values"

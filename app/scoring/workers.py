@@ -26,7 +26,7 @@ def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Iterato
         return
     pool = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(scorer,), env=ONE_THREAD)
     try:
-        pending = (pool.submit(_score, part.portable()) for part in parts)
+        pending = (pool.submit(_score, part) for part in parts)
         yield from _in_order(pending, lambda future: future.result(), ahead=2 * workers)
     finally:
         pool.shutdown(kill_workers=True)
@@ -49,7 +49,7 @@ def on_cluster(
         free = max(1, int(ray.available_resources().get("CPU", 1)))
         actor = ray.remote(num_cpus=1, max_restarts=2, max_task_retries=2)(_Worker)
         actors = [actor.remote(scorer) for _ in range(min(workers, free))]
-        pending = (worker.score.remote(part.portable()) for worker, part in zip(cycle(actors), parts))
+        pending = (worker.score.remote(part) for worker, part in zip(cycle(actors), parts))
         yield from _in_order(pending, ray.get, ahead=2 * len(actors))
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None)
