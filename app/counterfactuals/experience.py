@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from app.arrays import Bools, Floats, Ints
+from app.arrays import Floats, Ints
 from app.counterfactuals.alignment import Ids
 from app.declare.tables import padded
 
@@ -65,7 +65,7 @@ class Experience(BaseModel):
         """[a, b]: 1 where no case shows b directly after a, and falling with the number that do."""
         table = np.ones((len(self.lean) + 3,) * 2, np.float32)
         first, second, cases = np.array(self.follows, int).reshape(-1, 3).T
-        table[first, second] = 1 / np.sqrt(1 + 8 * cases)
+        table[first, second] = _odd(cases)
         table[:, OPEN] = 0
         return table
 
@@ -79,15 +79,26 @@ class Experience(BaseModel):
         end = (EDGE,) if finished else (OPEN,)
         return np.minimum(padded([(EDGE, *ids, *end) for ids in variants], OPEN), len(self.lean))
 
-    def unseen(self, framed: Ints) -> Bools:
-        """[trace, step]: the directly-follows pairs that no training case shows."""
-        unseen: Bools = self.oddness[framed[:, :-1], framed[:, 1:]] == 1
-        return unseen
+    def oddness_after(self, ids: Ids, finished: bool) -> Floats:
+        """As if one more case had shown this trace's steps: they did happen, however rare they are."""
+        (framed,), table = self.framed([ids], finished), self.oddness.copy()
+        own = framed[:-1], framed[1:]
+        table[own] = np.minimum(table[own], _odd(np.array(1)))
+        return table
 
     def total_lean(self, framed: Ints) -> Floats:
         holds = np.zeros((len(framed), len(self.leaning)))
         np.put_along_axis(holds, framed, 1, axis=1)
         return holds @ self.leaning
+
+
+def unseen_steps(oddness: Floats, framed: Ints) -> Ints:
+    """How many directly-follows pairs of each trace no case shows."""
+    return np.asarray((oddness[framed[:, :-1], framed[:, 1:]] == 1).sum(axis=1))
+
+
+def _odd(cases: Ints) -> Floats:
+    return 1 / np.sqrt(1 + 8 * cases)
 
 
 def _text(ids: Ids) -> str:

@@ -12,6 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from app.arrays import Bools, Ints
 from app.counterfactuals import metrics
 from app.counterfactuals.alignment import Ids, align
+from app.counterfactuals.experience import unseen_steps
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.search.appraisal import FINISHED
@@ -50,7 +51,10 @@ class Figures(NamedTuple):
     # Of its first result.
     edits: float | None = None
     judge_agrees: float | None = None
+    unseen_steps_before: float | None = None
     unseen_steps: float | None = None
+    new_unseen_steps: float | None = None
+    dense_before: float | None = None
     dense: float | None = None
     give_away_edits: float | None = None
     only_give_aways: float | None = None
@@ -143,11 +147,16 @@ def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[
         {each.activity, before[each.at] if each.op == "replace" else -1} for each in align(before, after)
     ]
     give_away_share = fmean([not each.isdisjoint(experience.give_aways) for each in touched] or [0])
+    framed = experience.framed([before, after], finished=True)
+    dense = explainer.manifold.density_percentile([before, after]) >= FINISHED.lowest_density
     return {
         "edits": Levenshtein.distance(factual.activities, first.activities),
         "judge_agrees": judge(activity_counts([after], len(experience.lean)))[0],
-        "unseen_steps": experience.unseen(experience.framed([after], finished=True)).sum(),
-        "dense": explainer.manifold.density_percentile([after])[0] >= FINISHED.lowest_density,
+        "unseen_steps_before": unseen_steps(experience.oddness, framed)[0],
+        "unseen_steps": unseen_steps(experience.oddness, framed)[1],
+        "new_unseen_steps": unseen_steps(experience.oddness_after(before, finished=True), framed)[1],
+        "dense_before": dense[0],
+        "dense": dense[1],
         "give_away_edits": give_away_share,
         "only_give_aways": give_away_share == 1,
     }

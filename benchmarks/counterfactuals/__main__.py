@@ -17,8 +17,8 @@ MODELS = (
 )
 PAPER = "Method|Log|Success %|Plausible %|Length|y-NN|L1|L2|EMD|L0|DL edit|LCP|Diversity"
 ADDED = (
-    "Method|Log|Factuals|Coverage %|Results|Flip again %|No violation %|Edits|Judge agrees %|Unseen steps|"
-    "Dense %|Give-away edits %|Only give-aways %|Median ms|95th ms"
+    "Method|Log|Factuals|Coverage %|Results|Flip again %|No violation %|Edits|Judge agrees %|"
+    "Unseen steps: factual|result|new|Dense %: factual|result|Give-away edits %|Only give-aways %|Median ms|95th ms"
 )
 
 
@@ -39,8 +39,18 @@ def added_row(result):
     got = result.figures
     return [
         *(got.factuals, *percent(got.coverage), got.results, *percent(got.flips_again, got.no_violation)),
-        *(got.edits, *percent(got.judge_agrees), got.unseen_steps),
-        *(*percent(got.dense, got.give_away_edits, got.only_give_aways), got.median_ms, got.p95_ms),
+        *(
+            got.edits,
+            *percent(got.judge_agrees),
+            got.unseen_steps_before,
+            got.unseen_steps,
+            got.new_unseen_steps,
+        ),
+        *(
+            *percent(got.dense_before, got.dense, got.give_away_edits, got.only_give_aways),
+            got.median_ms,
+            got.p95_ms,
+        ),
     ]
 
 
@@ -54,7 +64,7 @@ def main():
     parser.add_argument("--logs", nargs="+", choices=LOGS, default=LOGS)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument(
-        "--descents", type=int, default=20, help="most factuals a log for the paper's methods"
+        "--descents", type=int, default=10, help="most factuals for the paper's methods, but on Sepsis 2"
     )
     asked = parser.parse_args()
     torch.set_num_threads(1)

@@ -31,7 +31,8 @@ def measure(log, method, most_descents):
     descent = log.explainer.revised_plus if method == "revised_plus" else revise_plus(log)
     explainer = copy.copy(log.explainer)
     explainer.revised_plus = watched = _Watched(descent.vae, descent.committee, descent.weights)
-    attempts = [attempt(explainer, trace, UNHURRIED) for trace in spread(log.factuals, most_descents)]
+    chosen = log.factuals if log.name == "sepsis_2" else spread(log.factuals, most_descents)
+    attempts = [attempt(explainer, trace, UNHURRIED) for trace in chosen]
     return Result(figures(explainer, attempts, log.judge), _mean(watched.success), _mean(watched.plausible))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.counterfactuals.experience import EDGE
+from app.counterfactuals.experience import EDGE, unseen_steps
 from app.demo.simulator import simulate
 from app.eventlog.trace import Event, Trace
 from app.training.counterfactual_quality import Attempt, Figures, assess_counterfactuals, figures
@@ -31,7 +31,9 @@ def test_a_step_is_unseen_if_no_case_shows_it_and_only_a_finished_trace_has_a_la
     trace = (ids["Register"], ids["Send offer"], ids["Draft contract"])
     assert experience.framed([trace], finished=True).tolist() == [[EDGE, *trace, EDGE]]
     for ended in (False, True):
-        assert experience.unseen(experience.framed([trace], ended)).tolist() == [[False, True, False, ended]]
+        framed = experience.framed([trace], ended)
+        assert unseen_steps(experience.oddness, framed) == [1 + ended]
+        assert unseen_steps(experience.oddness_after(trace, ended), framed) == [0]
 
 
 def test_a_rule_that_the_user_gave_is_not_mined_again(demo_bundle):

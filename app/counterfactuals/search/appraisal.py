@@ -9,18 +9,17 @@ from rapidfuzz.distance import LCSseq
 from app.arrays import Floats
 from app.counterfactuals.alignment import Ids
 from app.counterfactuals.deadline import Deadline
-from app.counterfactuals.experience import Experience
+from app.counterfactuals.experience import Experience, unseen_steps
 from app.counterfactuals.problem import Problem
 
 MARGIN = (0.01, 0.25)
 """How far under the threshold a result must be, in log odds: for the weakest model, and for most."""
 SURE = 3.0
 """How far under it the committee's most doubtful member should be: one LSTM is easy to fool."""
-MOST_UNSEEN = 2
 
 # Prices, in edits.
 LOST_EVENT, NEW_EVENT = 0.02, 0.01  # at one distance: add a step, else drop one, else do both by replacing
-UNSEEN_STEP, EXCESS_UNSEEN_STEP = 0.3, 1.5
+UNSEEN_STEP = 0.8  # one that the edits bring in; the trace's own are no reason for an edit
 BROKEN_RULE = 2.5
 DOUBT = 2.0  # for each unit of log odds short of SURE
 WHOLE_WAY = 10.0  # from the trace's risk down to SURE
@@ -81,7 +80,7 @@ class Appraiser:
         self.seen: dict[Ids, Candidate] = {}
         self._outlooks: dict[Ids, Outlook] = {}
         self._measured: set[Ids] = set()
-        self._unseen_allowed = self._allowance()
+        self.oddness = experience.oddness_after(problem.ids, problem.finished)
         usual = experience.usual_risk[problem.finished], experience.usual_doubt[problem.finished]
         risks = np.array([problem.predictor.threshold, problem.answer.probability, *usual])
         threshold, start, risk, doubt = _log_odds(risks).tolist()
@@ -132,7 +131,6 @@ class Appraiser:
     def _look_at(self, variants: Sequence[Ids]) -> Iterator[Outlook]:
         problem, experience = self.problem, self.experience
         framed = experience.framed(variants, problem.finished)
-        unseen = experience.unseen(framed).sum(axis=1)
         broken = problem.broken(variants).sum(axis=1)
         distance, kept, length = np.array(
             [(problem.distance(ids), LCSseq.similarity(problem.ids, ids), len(ids)) for ids in variants]
@@ -141,8 +139,7 @@ class Appraiser:
             distance
             + LOST_EVENT * (len(problem.ids) - kept)
             + NEW_EVENT * (length - kept)
-            + UNSEEN_STEP * unseen
-            + EXCESS_UNSEEN_STEP * np.maximum(unseen - self._unseen_allowed, 0)
+            + UNSEEN_STEP * unseen_steps(self.oddness, framed)
             + BROKEN_RULE * broken
         )
         columns = (distance, edits, broken == 0, experience.total_lean(framed))
@@ -157,15 +154,6 @@ class Appraiser:
         way = WHOLE_WAY / self._way * np.where(risk.on_track, np.maximum(beyond, 0), np.logaddexp(beyond, 0))
         columns = (valid, risk.on_track, risk.probability, distance, edits, doubt, way)
         return map(Candidate, variants, *(column.tolist() for column in columns))
-
-    def _allowance(self) -> int:
-        """A result may keep the unseen steps that no edit can reach, and a couple of the trace's others."""
-        problem = self.problem
-        (unseen,) = self.experience.unseen(self.experience.framed([problem.ids], problem.finished))
-        touchable = np.array([False, *problem.controllable[list(problem.ids)], False])
-        reachable = (touchable[:-1] | touchable[1:]) & (np.arange(len(unseen)) >= problem.frozen)
-        couple = max(MOST_UNSEEN, len(problem.ids) // 40)
-        return int((unseen & ~reachable).sum() + min((unseen & reachable).sum(), couple))
 
 
 def _log_odds(probability: Floats) -> Floats:

@@ -6,8 +6,7 @@ import numpy as np
 
 from app.arrays import Bools, Floats, Ints
 from app.counterfactuals.alignment import Ids
-from app.counterfactuals.experience import Experience
-from app.counterfactuals.problem import Problem
+from app.counterfactuals.search.appraisal import Appraiser
 
 MOST_PLACES = 160
 LONGEST_BLOCK = 10
@@ -18,10 +17,11 @@ LEAN = 0.3
 class Proposals:
     """Each kind of edit offers its `quota` best. Gap p lies before event p."""
 
-    def __init__(self, problem: Problem, experience: Experience, ids: Ids, quota: int) -> None:
+    def __init__(self, appraiser: Appraiser, ids: Ids, quota: int) -> None:
+        problem, experience = appraiser.problem, appraiser.experience
         self._problem, self._experience, self._ids, self._quota = problem, experience, ids, quota
         (self._framed,) = experience.framed([ids], problem.finished)
-        self._odd = experience.oddness
+        self._odd = appraiser.oddness
         self._lean = LEAN * experience.leaning[self._framed[1:-1]]
         self._movable = problem.controllable[list(ids)] & (np.arange(len(ids)) >= problem.frozen)
         # Running totals, so that any stretch of the trace is one subtraction.

@@ -87,10 +87,10 @@ def _is_clean(candidate: Candidate) -> bool:
 
 def _promising(appraiser: Appraiser, beam: Sequence[Ids], trials: int) -> list[Ids]:
     """The beam's neighbours that look best before the predictor is asked."""
-    problem, experience = appraiser.problem, appraiser.experience
+    problem = appraiser.problem
     variants: dict[Ids, None] = {}
     for ids, broken in zip(beam, problem.broken(beam), strict=True):
-        proposals = Proposals(problem, experience, ids, quota=max(trials // (3 + len(beam)), 4))
+        proposals = Proposals(appraiser, ids, quota=max(trials // (3 + len(beam)), 4))
         variants.update(dict.fromkeys(proposals))
         if broken.any():
             variants.update(dict.fromkeys(proposals.mending(problem.named_by(broken))))
