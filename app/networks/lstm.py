@@ -58,7 +58,7 @@ class Committee(nn.Module):
     def start_at(self, probability: Tensor, low: Tensor, median: Tensor, high: Tensor) -> None:
         below, above = torch.stack([median - low, high - median]).clamp(min=0.01).expm1().log()
         self.output.bias[:] = torch.stack([probability.logit(eps=1e-3), below, median, above])
-        self.output.weight /= 2
+        self.output.weight.div_(2)
 
     def forward(self, *tensors: Tensor) -> Tensor:
         """The fields of `Inputs` and then dropout masks in; [member, sample, moment, output] out."""
