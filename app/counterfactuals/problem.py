@@ -33,6 +33,7 @@ class Problem:
         self.trace, self.answer, self.predictor, self.finished = trace, answer, predictor, trace.finished
         self.manifold, self.coverage, self.horizon = manifold, options.coverage, options.horizon
         self.variations = predictor.vary(trace)
+        self._silent = predictor.silence(trace) > 0
         self.known = len(predictor.encoding.activities)
         self.activities = tuple(dict.fromkeys((*predictor.encoding.activities, *trace.activities)))
         index = {activity: number for number, activity in enumerate(self.activities)}
@@ -62,7 +63,7 @@ class Problem:
         )
 
     def changes(self, ids: Ids) -> list[Change] | None:
-        """The edits that lead to `ids`; None if frozen events, `controllable` or the horizon forbid it."""
+        """The edits that lead to `ids`; None where the limits on editing forbid it."""
         if ids not in self._changes:
             self._changes[ids] = self._align(ids)
         return self._changes[ids]
@@ -118,6 +119,9 @@ class Problem:
         if changes and not all(map(self.permits, changes)):
             changes = align_around(self.ids, ids, self.frozen, self._movable)
         if changes is None or not all(map(self.permits, changes)):
+            return None
+        # A result is sent again without `as_of`, so the silence so far must pass before a step at its end.
+        if self._silent and applied(len(self.ids), changes)[-1] < len(self.ids):
             return None
         added = sum(change.op in ("insert", "replace") for change in changes)
         return changes if self.finished or added <= self.horizon else None

@@ -22,8 +22,11 @@ def needless(submitted: Answer, finished: bool) -> Notice | None:
 
 def hopeless(problem: Problem) -> Notice | None:
     """What the limits on editing settle."""
+    if not problem.ids:
+        return Notice("no_events", "Nothing happened before the outcome, so there is nothing to change.")
     if problem.frozen == len(problem.ids) and (problem.finished or problem.horizon == 0):
-        return Notice("frozen", "Every event is frozen, and no step may be added.")
+        events = "event before the outcome" if len(problem.ids) < problem.answer.events_used else "event"
+        return Notice("frozen", f"Every {events} is frozen, and no step may be added.")
     if (
         problem.answer.reason == "outcome_observed"
         and problem.flips(problem.risk([problem.ids]))[0]

@@ -18,7 +18,8 @@ MODELS = (
 PAPER = "Method|Log|Success %|Plausible %|Length|y-NN|L1|L2|EMD|L0|DL edit|LCP|Diversity"
 ADDED = (
     "Method|Log|Factuals|Coverage %|Results|Flip again %|No violation %|Edits|Judge agrees %|"
-    "Unseen steps: factual|result|new|Dense %: factual|result|Give-away edits %|Only give-aways %|Median ms|95th ms"
+    "Unseen steps: factual|result|new|Dense %: factual|result|Give-away edits %|Only give-aways %|"
+    "Median ms|95th ms"
 )
 
 
@@ -37,21 +38,10 @@ def paper_row(result):
 
 def added_row(result):
     got = result.figures
-    return [
-        *(got.factuals, *percent(got.coverage), got.results, *percent(got.flips_again, got.no_violation)),
-        *(
-            got.edits,
-            *percent(got.judge_agrees),
-            got.unseen_steps_before,
-            got.unseen_steps,
-            got.new_unseen_steps,
-        ),
-        *(
-            *percent(got.dense_before, got.dense, got.give_away_edits, got.only_give_aways),
-            got.median_ms,
-            got.p95_ms,
-        ),
-    ]
+    valid = [got.factuals, *percent(got.coverage), got.results, *percent(got.flips_again, got.no_violation)]
+    unseen = [got.unseen_steps_before, got.unseen_steps, got.new_unseen_steps]
+    shares = percent(got.dense_before, got.dense, got.give_away_edits, got.only_give_aways)
+    return [*valid, got.edits, *percent(got.judge_agrees), *unseen, *shares, got.median_ms, got.p95_ms]
 
 
 def rows(results, row_of):

@@ -55,6 +55,16 @@ def test_after_a_silence_the_next_step_comes_after_the_moment_of_asking(explaine
     assert sent_again(explainer, trace, first).probability == first.probability
 
 
+@pytest.mark.parametrize("horizon", [0, 5])
+def test_no_edit_of_the_past_makes_a_silence_go_away(explainer, horizon):
+    trace = running("Register", "Check documents", "Check credit", "Send offer")
+    trace = trace._replace(as_of=trace.events[-1].timestamp + 18 * DAY)
+    explanation = explainer.explain(trace, UNHURRIED._replace(frozen_events=1, horizon=horizon))
+    assert explanation.answer.decision != "on_track"
+    assert horizon or explanation.none_because.code == "not_found"
+    assert all(each.events[-1].timestamp > trace.as_of - DAY for each in explanation.counterfactuals)
+
+
 def test_a_step_that_would_break_a_rule_for_good_is_never_proposed(demo_bundle, explainer):
     assert "Send reminder" in proposed(explainer.explain(running(*WAITING), UNHURRIED))
     strict = with_rules(demo_bundle, "Not Succession[Send offer, Send reminder]")

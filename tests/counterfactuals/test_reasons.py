@@ -29,6 +29,7 @@ def reason(explainer, activities, finished=False, predictor=None, **options):
         ("outcome_observed", [*WAITING, "Withdrawn"], {}),
         ("unknown_activities", ["Register", "Dance", "Sing"], {}),
         ("frozen", WAITING, {"finished": True, "frozen_events": 99}),
+        ("no_events", ["Declined"], {"finished": True}),
         ("frozen", WAITING, {"horizon": 0}),
         ("nothing_controllable", WAITING, {"controllable": ()}),
         ("not_found", WAITING, {"controllable": ("Value collateral",), "horizon": 1}),
