@@ -84,7 +84,7 @@ class Manifold:
         lengths = np.array([len(ids) for ids in sequences], int)
         costs = mean_costs(self._autoencoder.costs(sequences), lengths + finished)
         real = self._reference[int(finished), np.minimum(lengths, self._reference.shape[1] - 1)]
-        percentiles: Floats = 100 * (real >= costs[:, None] - _TIE).mean(axis=1)
+        percentiles: Floats = 100 * (real >= costs[:, None] - _TIE).sum(axis=1) / real.shape[1]
         return percentiles
 
     def decodings(self, ids: Ids, count: int, frozen: int = 0) -> list[tuple[int, ...]]:
