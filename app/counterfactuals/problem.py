@@ -76,10 +76,12 @@ class Problem:
 
     def candidate(self, ids: Ids) -> list[int]:
         """The row that `variations` reads. Kept and moved events stay themselves."""
-        changes = self.changes(ids)
-        if changes is None:
-            changes = align(self.ids, ids)
-        return applied(len(self.ids), changes)
+        changes, length = self.changes(ids), len(self.ids)
+        if changes is not None:
+            return applied(length, changes)
+        # A forbidden variant may add an unknown activity, for which only the trace's own event can stand.
+        row = applied(length, align(self.ids, ids))
+        return [step if step < length + self.known else self.ids.index(step - length) for step in row]
 
     def distance(self, ids: Ids) -> int:
         return Levenshtein.distance(self.ids, ids)

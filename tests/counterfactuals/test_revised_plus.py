@@ -126,6 +126,16 @@ def test_an_unknown_activity_can_stay(explainer, lost):
     assert all(names(each)[1] == "Scan passport" for each in found)
 
 
+def test_a_decoding_that_displaces_an_unknown_activity_can_be_scored(explainer):
+    problem = problem_of(
+        explainer, Trace(tuple(map(Event, ["Register", "Scan", "Send offer"])), finished=True)
+    )
+    swapped = (problem.ids[1], problem.ids[2], problem.ids[2], problem.ids[1])
+    assert problem.changes(swapped) is None
+    scored = problem.variations.trace(problem.candidate(swapped))
+    assert scored.activities == ("Scan", "Send offer", "Send offer", "Scan")
+
+
 def test_it_never_falls_back_on_the_search(demo_bundle, lost):
     explainer = Explainer.from_files(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
     explainer.revised_plus.ITERATIONS = 0
