@@ -49,6 +49,10 @@ class EventLog:
         for first, end in pairwise([*bounds[:-1:cases], bounds[-1]]):
             yield self._with(itemgetter(slice(first, end)))
 
+    @property
+    def activities(self) -> set[str]:
+        return set(self.events["activity"].unique())
+
     def sample(self, cases: int) -> "EventLog":
         """At most so many whole cases, spread evenly over the file."""
         stride = -(-self.case_count // cases)

@@ -13,6 +13,7 @@ from app.inspection.outcomes import Candidate, candidate_outcomes, endings
 from app.inspection.summary import Summary, summarise
 from app.training.labels import FEWEST_OF_A_CLASS, label_cases
 from app.training.leakage import refuse_leaks
+from app.training.names import absent_names, refuse_misspelt
 
 SAMPLE_CASES = 2_000
 SURELY_ENDINGS = 0.7
@@ -54,13 +55,7 @@ def inspect_log(source: LogSource) -> Inspection:
 def inspect_task(task: Task) -> Inspection:
     log = read_log(task.log, task.columns)
     summary = summarise(log)
-    named = (*task.outcome.activity, *task.log.finished_when, *(task.actions.controllable or ()))
-    absent = [
-        f"The task names {name!r}, which never occurs."
-        for name in named
-        if name not in summary.activity_counts
-    ]
-    findings = [*absent, *_findings(task, log, leaks=True)]
+    findings = [*absent_names(task, log.activities), *_findings(task, log, leaks=True)]
     return Inspection(
         summary, _roles(log), candidate_outcomes(log), task, task.log, endings(log)[0], {}, findings
     )
@@ -78,6 +73,7 @@ def _findings(task: Task, log: EventLog, leaks: bool) -> list[str]:
     sample = log.sample(SAMPLE_CASES)
     whole = sample.case_count == log.case_count
     try:
+        refuse_misspelt(task, log.activities)
         labelled = label_cases(task, sample.traces())
         if leaks:
             refuse_leaks(task, labelled.cases)

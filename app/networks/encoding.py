@@ -57,6 +57,8 @@ class Encoding(BaseModel):
     resources: tuple[str, ...]
     categories: dict[str, tuple[str, ...]]
     numbers: dict[str, Scale]
+    usual_attributes: tuple[str, ...] = ()
+    """Those that nearly every case has from its first event."""
     timed: bool
     seasonal: bool
     """Whether the log spans enough years to tell a time of year from a passing phase."""

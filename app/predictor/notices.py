@@ -29,8 +29,18 @@ def _missing(encoding: Encoding, trace: Trace, view: int) -> Iterator[Notice]:
     ):
         if expected and not view & bit:
             yield Notice(f"missing_{name}", f"The model uses {name}, and the trace has none that it knows.")
+    if view & ATTRIBUTES and (absent := _absent_attributes(encoding, trace)):
+        yield Notice("missing_attributes", f"Nearly every training case has {absent}; the trace does not.")
     if trace.as_of is not None and not view & TIMES:
         yield Notice("unused_as_of", "as_of needs times, both in the trace and in the model's log.")
+
+
+def _absent_attributes(encoding: Encoding, trace: Trace) -> str:
+    return ", ".join(
+        repr(name)
+        for name in encoding.usual_attributes
+        if name not in trace.attributes and not any(name in event.attributes for event in trace.events)
+    )
 
 
 def _unknown(encoding: Encoding, trace: Trace, other_columns: frozenset[str]) -> Iterator[Notice]:

@@ -13,6 +13,7 @@ from app.networks.encoding import Encoding, Scale, UsualStep
 from app.networks.inputs import YEAR
 
 SEASONAL_FROM = 3 * YEAR
+NEARLY_ALL = 0.95
 MOST_VALUES = 200
 FEWEST_CASES = 3
 """A value seen in fewer cases teaches nothing, and may identify a person."""
@@ -32,6 +33,7 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
         resources=resources,
         categories=categories,
         numbers=numbers,
+        usual_attributes=_usual_attributes(task, traces),
         timed=traces[0].timed,
         seasonal=bool(np.ptp([case.started_at for case in cases]) > SEASONAL_FROM),
         gap=Scale.fit([gap for own in gaps.values() for gap in own]),
@@ -86,6 +88,11 @@ def _attributes(task: Task, traces: Sequence[Trace]) -> tuple[dict[str, tuple[st
         else:
             categories[name] = _frequent(set(map(as_text, own)) for own in by_case)
     return categories, numbers
+
+
+def _usual_attributes(task: Task, traces: Sequence[Trace]) -> tuple[str, ...]:
+    held = Counter(name for trace in traces for name in {*trace.attributes, *trace.events[0].attributes})
+    return tuple(name for name in task.features.attributes if held[name] >= NEARLY_ALL * len(traces))
 
 
 def _values(name: str, trace: Trace) -> set[Value]:

@@ -11,9 +11,12 @@ from app.eventlog.case import Case
 from app.eventlog.log import EventLog
 from app.eventlog.task import Outcome, Task
 from app.eventlog.trace import Trace, as_text
+from app.training.names import absent_names
 
 FEWEST_OF_A_CLASS = 10
+MISTYPED = 5
 SECONDS_A_DAY = 86_400
+OPEN_AFTER_OUTCOME = "still open after the outcome's activity (does finished_when lack it?)"
 
 
 class Labelled(NamedTuple):
@@ -39,25 +42,26 @@ class Labelled(NamedTuple):
 
 def label_log(task: Task, log: EventLog) -> Labelled:
     labelled = label_cases(task, log.traces())
-    return labelled._replace(notes=[*log.notes, *labelled.notes])
+    return labelled._replace(notes=[*log.notes, *absent_names(task, log.activities), *labelled.notes])
 
 
 def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
     cases: list[Case] = []
     dropped: Counter[str] = Counter()
-    log_end = -np.inf
+    last_times = []
     for whole in traces:
-        log_end = max(log_end, whole.events[-1].timestamp or -np.inf)
+        last_times.append(whole.events[-1].timestamp or 0.0)
         trace = task.log.close(whole)
         if not trace.finished:
-            dropped["still open"] += 1
+            ended_badly = task.outcome.before(trace) is not trace
+            dropped[OPEN_AFTER_OUTCOME if ended_badly else "still open"] += 1
         elif (undesired := is_undesired(task.outcome, trace)) is None:
             dropped[f"no value for {task.outcome.attribute!r}"] += 1
         else:
             cases.append(Case(trace, undesired, trace.events[-1].timestamp))
     if not cases or not cases[0].trace.timed:
         return Labelled(cases, dict(dropped), [])
-    return _without_late_starters(task, cases, log_end, dict(dropped))
+    return _without_late_starters(task, cases, _log_end(last_times), dict(dropped))
 
 
 def is_undesired(outcome: Outcome, trace: Trace) -> bool | None:
@@ -86,12 +90,24 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
     )
 
 
+def _log_end(last_times: list[float]) -> float:
+    """A few mistyped years cannot move it: it ignores times that would double the log's span."""
+    times = np.sort(last_times)
+    trusted = times[-min(MISTYPED, 1 + len(times) // 10)]
+    return float(times[times <= 2 * trusted - times[0]].max())
+
+
 def _without_late_starters(
     task: Task, cases: list[Case], log_end: float, dropped: dict[str, int]
 ) -> Labelled:
     """Of the cases that start late, only the short ones have finished, and they would bias everything."""
-    horizon = task.outcome.deadline or float(np.quantile([case.duration for case in cases], 0.95))
+    horizon, deadline = float(np.quantile([case.duration for case in cases], 0.95)), task.outcome.deadline
+    if deadline:
+        # Where cases can be open, an overdue one gets its label only once it has finished.
+        horizon = max(horizon, deadline) if task.log.finished_when else deadline
     early = [case for case in cases if case.started_at <= log_end - horizon]
+    if len(early) == len(cases):
+        return Labelled(cases, dropped, [])
     window = f"{horizon / SECONDS_A_DAY:.3g} days"
     if len(early) < len(cases) / 2 or _rarer_outcome(early) < FEWEST_OF_A_CLASS:
         note = (
@@ -99,9 +115,8 @@ def _without_late_starters(
             "later ones were kept. Short cases are over-represented among them; a longer log would mend that."
         )
         return Labelled(cases, dropped, [note])
-    if len(early) < len(cases):
-        reason = f"started in the log's last {window}, where only short cases finish"
-        dropped[reason] = len(cases) - len(early)
+    reason = f"started in the log's last {window}, where only short cases finish"
+    dropped[reason] = len(cases) - len(early)
     return Labelled(early, dropped, [])
 
 

@@ -9,6 +9,7 @@ from app.eventlog.reading import read_log
 from app.eventlog.task import Task
 from app.training.labels import label_log, require_both_outcomes
 from app.training.leakage import refuse_leaks
+from app.training.names import refuse_misspelt
 from app.training.progress import Progress, silent
 
 FOREST_CASES = 10_000
@@ -18,13 +19,12 @@ def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> 
     require_writable(out)
     progress("Reading the log", 0)
     log = read_log(task.log, task.columns)
+    refuse_misspelt(task, log.activities)
     labelled = label_log(task, log)
     require_both_outcomes(task, labelled)
     refuse_leaks(task, labelled.cases)
     if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
-        read_decl(
-            task.actions.rules, {event.activity for case in labelled.cases for event in case.trace.events}
-        )
+        read_decl(task.actions.rules, log.activities)
     progress("Reading the log", 1)
     steps = list(log.sample(FOREST_CASES).traces())
     del log  # The fits need its memory.

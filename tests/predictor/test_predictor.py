@@ -85,6 +85,12 @@ def test_what_is_left_out_is_named(predictor):
     assert codes(answer) == ["missing_times", "missing_resources", "missing_attributes"]
 
 
+def test_attributes_that_are_left_out_beside_others_are_named(predictor):
+    (answer,) = predictor.predict([RUNNING[0]._replace(attributes={"Amount": 9e3, "Channel": "web"})])
+    assert codes(answer) == ["missing_attributes"]
+    assert "'Income', 'Purpose'" in answer.warnings[0].message
+
+
 def test_a_silent_case_grows_riskier(predictor):
     smooth = [trace for trace in RUNNING if true_risk(trace) < 0.3]
     silent = [trace._replace(as_of=trace.events[-1].timestamp + 6 * DAY) for trace in smooth]
@@ -109,7 +115,9 @@ def test_a_trace_that_cannot_be_read_gets_an_abstention(predictor, activities, r
 
 
 def test_an_unseen_category_is_named(predictor):
-    (answer,) = predictor.predict([RUNNING[0]._replace(attributes={"Amount": 9e3, "Channel": "pigeon"})])
+    (answer,) = predictor.predict(
+        [RUNNING[0]._replace(attributes={**RUNNING[0].attributes, "Channel": "pigeon"})]
+    )
     assert codes(answer) == ["unknown_category"]
     assert "pigeon" in answer.warnings[0].message
 

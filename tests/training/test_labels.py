@@ -3,6 +3,7 @@ import pytest
 from app.errors import CannotTrain
 from app.eventlog.trace import Event, Trace
 from app.training.labels import label_cases, require_both_outcomes
+from app.training.names import absent_names, refuse_misspelt
 from tests.cases import DAY, task, trace
 
 
@@ -52,9 +53,10 @@ def cut_off_log(days):
     ]
 
 
-def test_late_starters_are_dropped_where_only_short_cases_have_finished():
-    labelled = label_cases(task({"longer_than": "P19D"}, finished_when=["e"]), cut_off_log(100))
-    assert [case.undesired for case in labelled.cases] == [True, False] * 41
+@pytest.mark.parametrize("mistyped", [[], [trace("ab", gap=9999 * DAY)]])
+def test_late_starters_are_dropped_where_only_short_cases_have_finished(mistyped):
+    labelled = label_cases(task({"longer_than": "P10D"}, finished_when=["e"]), [*cut_off_log(100), *mistyped])
+    assert [case.undesired for case in labelled.cases] == [True, False] * 40 + [True]
     assert any("only short cases finish" in reason for reason in labelled.dropped)
 
 
@@ -62,6 +64,23 @@ def test_a_log_too_short_to_drop_its_late_starters_says_so():
     labelled = label_cases(task({"longer_than": "P10D"}, finished_when=["e"]), cut_off_log(30))
     assert list(labelled.dropped) == ["still open"]
     assert "over-represented" in labelled.notes[0]
+
+
+@pytest.mark.parametrize("name", ["withdrawn", "Withdrwan"])
+def test_a_misspelt_activity_is_refused_beside_a_right_one(name):
+    with pytest.raises(CannotTrain, match=f"{name}.*Write 'Withdrawn'"):
+        refuse_misspelt(task({"activity": ["Declined", name]}), {"Declined", "Withdrawn"})
+
+
+def test_a_rare_activity_that_is_absent_is_only_noted():
+    releases = task({"activity": ["Release A", "Release B"]})
+    refuse_misspelt(releases, {"Release A"})
+    assert absent_names(releases, {"Release A"}) == ["The task names 'Release B', which never occurs."]
+
+
+def test_an_outcome_that_finishes_no_case_is_pointed_out():
+    labelled = label_cases(task(finished_when=["e"]), map(trace, ["ae", "aX"]))
+    assert "finished_when" in labelled.left_out
 
 
 def test_an_outcome_with_one_class_is_refused_by_name():
