@@ -55,7 +55,7 @@ def fit_explainer(
         "rules": dict(Counter(rule.source for rule in rules)),
         "give_aways": [activities[each] for each in experience.give_aways],
         "vae": vae_quality,
-        "notes": _notes(task, own, logged),
+        "notes": _notes(own, logged),
     }
     return {**files, **vae_files}, quality
 
@@ -111,14 +111,7 @@ def _frequent_variants(tally: Tally) -> list[Ids]:
     return [ids for ids, total in zip(variants, totals, strict=True) if total <= MOST_VARIANT_EVENTS]
 
 
-def _notes(task: Task, own: Sequence[Rule], logged: set[str]) -> list[str]:
-    """A misspelt activity would otherwise make a rule or an action do nothing, unnoticed."""
-    named = {
-        "actions.rules": {activity for rule in own for activity in rule.activities},
-        "actions.controllable": set(task.actions.controllable or ()),
-    }
-    return [
-        f"{key} names activities that no training case holds: {', '.join(sorted(names - logged))}."
-        for key, names in named.items()
-        if names - logged
-    ]
+def _notes(own: Sequence[Rule], logged: set[str]) -> list[str]:
+    """A misspelt activity would otherwise make a rule do nothing, unnoticed."""
+    absent = sorted({activity for rule in own for activity in rule.activities} - logged)
+    return [f"actions.rules names {name!r}, which no training case holds." for name in absent]

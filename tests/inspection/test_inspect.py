@@ -82,8 +82,10 @@ def test_names_from_the_log_stay_text_in_the_draft(file):
 
 def test_a_task_is_checked_against_its_log(file):
     file("case,activity\n1,Declined\n")
-    text = inspect(file('name = "t"\n[log]\npath = "log.csv"\n[outcome]\nactivity = "Decline"', "t.toml"))
-    assert "'Decline', which never occurs" in text and "too few" in text
+    task = 'name = "t"\n[log]\npath = "log.csv"\n[outcome]\nactivity = "{}"'
+    text = inspect(file(task.format("Lost"), "t.toml"))
+    assert "'Lost', which never occurs" in text and "too few" in text
+    assert "would refuse this task" in inspect(file(task.format("Decline"), "t.toml"))
 
 
 def test_an_edited_task_is_never_overwritten(file):
