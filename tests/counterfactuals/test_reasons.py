@@ -9,7 +9,6 @@ from app.eventlog.trace import Event, Trace
 from tests.counterfactuals.checks import with_rules
 
 METHODS = ("search", "revised_plus")
-SMOOTH = ["Register", "Check documents", "Check credit", "Send offer", "Draft contract", "Final review"]
 WAITING = ["Register", "Check documents", "Request documents", "Check credit", "Send offer", "Draft contract"]
 
 
@@ -25,7 +24,6 @@ def reason(explainer, activities, finished=False, predictor=None, **options):
 @pytest.mark.parametrize(
     ("code", "activities", "asked"),
     [
-        ("on_track", SMOOTH, {}),
         ("outcome_observed", [*WAITING, "Withdrawn"], {}),
         ("unknown_activities", ["Register", "Dance", "Sing"], {}),
         ("frozen", WAITING, {"finished": True, "frozen_events": 99}),
@@ -47,6 +45,11 @@ def test_a_constant_model_has_no_counterfactual_and_the_search_ends_by_itself(ex
     platt = np.tile([0.0, 3.0], (len(constant.calibration.platt), 1))
     constant.calibration = replace(constant.calibration, platt=platt)
     assert reason(explainer, WAITING, finished, constant, method=method).code == "not_found"
+
+
+def test_a_case_on_track_needs_nothing(explainer, demo_bundle):
+    explanation = explainer.explain(demo_bundle.examples[1], Options())
+    assert (explanation.counterfactuals, explanation.none_because.code) == ((), "on_track")
 
 
 def test_a_rule_that_no_allowed_edit_can_mend_is_named(demo_bundle):
