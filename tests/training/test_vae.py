@@ -72,7 +72,7 @@ def test_real_traces_spread_over_the_percentiles_and_shuffled_ones_lie_below(man
 @pytest.mark.parametrize("length", [3, 6, 9])
 def test_a_prefix_is_ranked_among_prefixes_of_its_length(manifold, fresh, length):
     prefixes = [ids[:length] for ids in fresh if len(ids) >= length]
-    assert 30 < np.median(manifold.density_percentile(prefixes, finished=False))
+    assert np.median(manifold.density_percentile(prefixes, finished=False)) > 30
     assert np.median(manifold.density_percentile([ids[::-1] for ids in prefixes], finished=False)) < 5
 
 
