@@ -7,7 +7,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, Valid
 
 from app.api.schemas.fields import Moment, Text, seconds
 from app.errors import InvalidTrace
-from app.eventlog.trace import Event
+from app.eventlog.trace import PADDING, Event
 
 
 def _either(*names: str | AliasPath, default: Any = ...) -> Any:
@@ -61,10 +61,10 @@ def events_from_history(history: Any, zone: tzinfo) -> tuple[Event, ...]:
     events = []
     for row in rows:
         if row.end and row.is_completed_work:
-            activity = (row.name or "").strip() or row.element
+            activity = (row.name or "").strip(PADDING) or row.element
             start, end = seconds(row.start, zone), seconds(row.end, zone)
             # The nodes of a cluster may disagree about the time by more than a short task takes.
-            events.append(Event(activity, end, min(start, end), row.assignee or None))
+            events.append(Event(activity, end, min(start, end), (row.assignee or "").strip(PADDING) or None))
     return tuple(sorted(events, key=lambda event: (event.timestamp, event.start)))
 
 

@@ -41,10 +41,15 @@ class Submitted(NamedTuple):
 
 
 def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submitted:
-    trace, order = _read_trace(body, model.bundle.task.log.timezone)
+    log = model.bundle.task.log
+    sent, order = _read_trace(body, log.timezone)
+    trace = log.until_end(sent)
     if not trace.events and not may_be_empty:
         raise InvalidTrace("events: a trace needs at least one completed event")
-    warnings = () if isinstance(order, range) else (REORDERED,)
+    warnings: tuple[Notice, ...] = () if isinstance(order, range) else (REORDERED,)
+    if trace != sent:
+        last = trace.events[-1].activity
+        warnings += (Notice("past_finish", f"A case ends at {last!r}, so what came after it was left out."),)
     return Submitted(Question(model, trace, body.coverage, body.what_if, warnings), order)
 
 

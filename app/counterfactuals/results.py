@@ -29,7 +29,8 @@ def _checked(problem: Problem, variants: Sequence[Ids], rules: RuleBook) -> Iter
     traces = [problem.variations.trace(problem.candidate(ids)) for ids in variants]
     answers = problem.predictor.predict(traces, problem.coverage)
     for ids, trace, answer, density in zip(variants, traces, answers, problem.density(variants), strict=True):
-        if answer.predicted == "desired" and answer.probability < problem.answer.probability:
+        read_whole = problem.predictor.task.log.until_end(trace) == trace
+        if read_whole and answer.predicted == "desired" and answer.probability < problem.answer.probability:
             edits = tuple(_edit(problem, change) for change in problem.changes(ids) or [])
             yield Counterfactual(
                 events=trace.events,

@@ -10,10 +10,10 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog.headers import fold
+from app.eventlog.trace import PADDING
 
 HEAD_ROWS = 50
 KEPT_AS_TEXT = r'^="(.+)"$'  # how an export stops Excel from dropping leading zeros
-PADDING = " \t\r\n\u00a0\u2007\u202f\u3000\u200b\ufeff"
 
 
 @dataclass

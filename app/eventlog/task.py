@@ -82,10 +82,14 @@ class LogSource(Section):
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
             return trace._replace(finished=True)
-        for length, event in enumerate(trace.events, start=1):
+        finishes = any(event.activity in self.finished_when for event in trace.events)
+        return self.until_end(trace)._replace(finished=True) if finishes else trace
+
+    def until_end(self, trace: Trace) -> Trace:
+        """Where a case ends at its finish, neither later events nor later silence are part of it."""
+        for length, event in enumerate(trace.events if self.ends_at == "finish" else (), start=1):
             if event.activity in self.finished_when:
-                events = trace.events[:length] if self.ends_at == "finish" else trace.events
-                return trace._replace(events=events, finished=True)
+                return trace._replace(events=trace.events[:length], as_of=None)
         return trace
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 Value = str | float | bool
+PADDING = " \t\r\n\u00a0\u2007\u202f\u3000\u200b\ufeff"
+"""Stripped from names and values, in files and in requests alike."""
 
 
 class Event(NamedTuple):

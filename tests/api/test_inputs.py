@@ -162,3 +162,10 @@ def test_unknown_things_are_problems_too(client):
     problem(client.get("/models/other"), 404)
     problem(client.get("/nowhere"), 404)
     problem(client.get("/predict"), 405)
+
+
+def test_padding_is_stripped_as_it_is_from_a_log(client):
+    padded = trace(["Register ", "\u00a0Check documents"], attributes={"Channel": " web", "Purpose": " "})
+    clean = trace(["Register", "Check documents"], attributes={"Channel": "web"})
+    first, second = (figures(answer(client.post("/predict", json=body))) for body in (padded, clean))
+    assert first == second

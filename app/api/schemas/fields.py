@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from app.api import limits
-from app.eventlog.trace import Value, as_text
+from app.eventlog.trace import PADDING, Value, as_text
 
 YEARS = range(1900, 2200)
 LARGEST_EXACT = 2**53
@@ -57,7 +57,7 @@ def legible_case_id(value: Any) -> str | None:
 
 def _text(value: Any) -> str:
     if type(value) is str:
-        return value
+        return value.strip(PADDING)
     if type(value) is int:
         return str(value)
     if type(value) is float and abs(value) <= LARGEST_EXACT:
@@ -66,7 +66,7 @@ def _text(value: Any) -> str:
 
 
 def _name(value: Any) -> str:
-    if not (text := _text(value)).strip():
+    if not (text := _text(value)):
         raise ValueError("must not be empty")
     return text
 
@@ -104,7 +104,10 @@ def _attributes(given: Any) -> dict[str, Value]:
             values[name] = float(value) if abs(value) <= LARGEST_EXACT else str(value)
         elif type(value) is list or type(value) is dict:
             raise ValueError(f"{name[:100]!r} must be text, a number or a boolean")
-        elif value is not None and value != "":
+        elif type(value) is str:
+            if text := value.strip(PADDING):
+                values[name] = text
+        elif value is not None:
             values[name] = value
     return values
 
