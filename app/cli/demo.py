@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from app.bundle.bundle import Bundle
     from app.settings import Settings
 
-AT_RISK = ["Register", "Check documents", "Request documents", "Check credit", "Send offer", "Draft contract"]
+AT_RISK = ["Register", "Check documents", "Request documents", "Check credit", "Send offer"]
 
 
 def demo(
