@@ -57,7 +57,7 @@ class Encoding(BaseModel):
     resources: tuple[str, ...]
     categories: dict[str, tuple[str, ...]]
     numbers: dict[str, Scale]
-    usual_attributes: tuple[str, ...] = ()
+    usual_attributes: tuple[str, ...]
     """Those that nearly every case has from its first event."""
     timed: bool
     seasonal: bool
