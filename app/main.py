@@ -13,15 +13,13 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
 
 from app.api import limits, openapi
 from app.api.access import Access
 from app.api.gate import Gate
-from app.api.problems import handle_error
+from app.api.problems import ERRORS, handle_error
 from app.api.routes import audit, curves, explanations, models, monitoring, operations, predictions
 from app.errors import InvalidSettings
 from app.service.logs import logging_config
@@ -39,7 +37,7 @@ ROUTERS = (
 )
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> Gate:
     settings = settings or read_settings()
     settings.require_keys_off_loopback()
     access, service = Access(settings.keys()), Service(settings)
@@ -58,15 +56,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
-        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), handle_error),
+        exception_handlers=dict.fromkeys(ERRORS, handle_error),
     )
     app.state.service, app.state.access = service, access
-    app.add_middleware(Gate, access=access, metrics=service.metrics)
     # One flat list: an included router would build its handlers again for each request.
     app.router.routes[:0] = [route for router in ROUTERS for route in router.routes]
     app.mount("/static", StaticFiles(directory=STATIC))
     app.openapi = lambda: openapi.describe(app, service.models)  # type: ignore[method-assign]
-    return app
+    return Gate(app, service, access)
 
 
 def _tune_interpreter() -> None:
@@ -89,6 +86,7 @@ def serve(settings: Settings) -> None:
         "proxy_headers": False,
         "server_header": False,
         "ws": "none",
+        "loop": "asyncio:SelectorEventLoop" if sys.platform == "win32" else "auto",  # psycopg needs it there
         "timeout_keep_alive": 75,  # Longer than a proxy's, so that the proxy closes an idle connection first.
         "timeout_graceful_shutdown": limits.BUDGET_MS // 1000 + 5,
     }

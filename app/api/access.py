@@ -1,15 +1,17 @@
 """Who is calling, and what they may do."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from hmac import compare_digest
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.types import Scope
 
 from app.api.problems import Refusal
 from app.settings import ROLES, ApiKey, Role, is_loopback
+
+Headers = Mapping[str, str]
 
 
 class Caller(NamedTuple):
@@ -22,6 +24,11 @@ class Caller(NamedTuple):
 
 
 LOCAL = Caller("local", "admin")
+
+
+def headers_of(scope: Scope) -> Headers:
+    """Of a repeated header, the first counts."""
+    return {name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])}
 
 
 def role_needed(method: str, path: str) -> Role:

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
 from typing import Any, NamedTuple, TypeVar
 
-from fastapi import Request, Response
+from fastapi import Response
 from pydantic import BaseModel
+from starlette.types import Receive, Scope
 
-from app.api.access import Access, role_needed
-from app.api.bodies import note_idempotency, parse_body, read_body
+from app.api.access import Access, headers_of, role_needed
+from app.api.bodies import Upload, note_idempotency, parse_body
 from app.api.problems import problem_for, problem_response
 from app.api.responses import Json
 from app.errors import DatabaseUnavailable, Unavailable
@@ -42,43 +42,37 @@ class Context(NamedTuple):
         return work() if self.size <= SMALL_BODY else await self.service.compute.run(work)
 
 
-Endpoint = Callable[[Any, Context], Awaitable[object]]
+class Operation(NamedTuple):
+    path: str
+    schema: type[BaseModel]
+    endpoint: Callable[[Any, Context], Awaitable[object]]
 
 
 async def handle_audited(
-    request: Request, path: str, schema: type[BaseModel], endpoint: Endpoint
+    operation: Operation, service: Service, access: Access, scope: Scope, receive: Receive
 ) -> Response:
-    service: Service = request.app.state.service
-    call = Call(path, request_id.get() or "", anonymous=path == ERASURES)
+    path, schema, endpoint = operation
+    call, arrived = Call(path, request_id.get() or "", anonymous=path == ERASURES), time.monotonic()
     try:
-        with service.requests.hold(), ExitStack() as reserved:
-            context, payload = await _receive(request, service, call, reserved)
-            if response := await _replay(context):
-                return response
-            body = await context.prepare(lambda: schema.model_validate(payload))
-            return await _commit(context, await endpoint(body, context))
+        with service.requests, Upload(service.bytes) as upload:
+            caller = access.identify(headers := headers_of(scope))
+            call.caller = scope["user"] = caller.name
+            caller.require(role_needed("POST", path))
+            body = await upload.read(receive, declared=int(headers.get("content-length", 0)))
+            context = Context(service, call, arrived, len(body))
+            payload = await context.prepare(lambda: parse_body(body, call, service.models))
+            if key := headers.get("idempotency-key"):
+                await context.prepare(lambda: note_idempotency(call, key, payload))
+                if response := await _replay(context):
+                    return response
+            asked = await context.prepare(lambda: schema.model_validate(payload))
+            return await _commit(context, await endpoint(asked, context))
     except DatabaseUnavailable:
         raise
     except Exception as error:
         problem = problem_for(error)
         await service.recorder.refusal(call, problem["status"], to_json(problem))
         return problem_response(problem)
-
-
-async def _receive(
-    request: Request, service: Service, call: Call, reserved: ExitStack
-) -> tuple[Context, Any]:
-    arrived = time.monotonic()
-    access: Access = request.app.state.access
-    caller = access.identify(request.headers)
-    call.caller = request.scope["user"] = caller.name
-    caller.require(role_needed("POST", call.path))
-    body = await read_body(request, lambda size: reserved.enter_context(service.bytes.hold(size)))
-    context = Context(service, call, arrived, len(body))
-    payload = await context.prepare(lambda: parse_body(body, call, service.models))
-    if key := request.headers.get("idempotency-key"):
-        await context.prepare(lambda: note_idempotency(call, key, payload))
-    return context, payload
 
 
 async def _replay(context: Context) -> Response | None:

@@ -1,18 +1,18 @@
 """Reading a request's body within the limits, and noting what the audit log needs of it."""
 
 import asyncio
-from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import Any, Self
 
 import orjson
-from fastapi import Request
-from starlette.requests import ClientDisconnect
+from starlette.types import Receive
 
 from app.api import limits
 from app.api.problems import Refusal
 from app.api.schemas.fields import legible_case_id
 from app.service.call import Call
+from app.service.lanes import Capacity
 from app.service.models import Models
 from app.service.serialise import to_json
 from app.store.records import UNIDENTIFIED, Mention
@@ -20,19 +20,31 @@ from app.store.records import UNIDENTIFIED, Mention
 KEPT_OF_A_BROKEN_BODY = 4096
 
 
-async def read_body(request: Request, reserve: Callable[[int], object]) -> bytes:
-    """`reserve` is told of each chunk, and may refuse it."""
-    _require_small(int(request.headers.get("content-length", 0)))
-    chunks, size = [], 0
-    try:
-        async with asyncio.timeout(limits.BODY_SECONDS):
-            async for chunk in request.stream():
-                _require_small(size := size + len(chunk))
-                reserve(len(chunk))
-                chunks.append(chunk)
-    except (TimeoutError, ClientDisconnect):
-        raise Refusal(408, "incomplete_body", "The body did not arrive in full") from None
-    return b"".join(chunks)
+class Upload:
+    """A body's bytes count against the worker's capacity from their arrival until the request ends."""
+
+    def __init__(self, capacity: Capacity) -> None:
+        self._capacity, self._size = capacity, 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._capacity.release(self._size)
+
+    async def read(self, receive: Receive, declared: int) -> bytes:
+        _require_small(declared)
+        chunks = []
+        with suppress(TimeoutError):
+            async with asyncio.timeout(limits.BODY_SECONDS):
+                while (message := await receive())["type"] == "http.request":
+                    chunks.append(chunk := message.get("body", b""))
+                    _require_small(self._size + len(chunk))
+                    self._capacity.take(len(chunk))
+                    self._size += len(chunk)
+                    if not message.get("more_body"):
+                        return b"".join(chunks)
+        raise Refusal(408, "incomplete_body", "The body did not arrive in full")
 
 
 def parse_body(body: bytes, call: Call, models: Models) -> Any:

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, ValidationError
 
-from app.api.schemas.fields import Moment, Text, seconds
+from app.api.schemas.fields import Moment, Name, OptionalText, faults, seconds
 from app.errors import InvalidTrace
-from app.eventlog.trace import PADDING, Event
+from app.eventlog.trace import Event
 
 
 def _either(*names: str | AliasPath, default: Any = ...) -> Any:
@@ -18,13 +18,13 @@ class Row(BaseModel):
     """One element that the engine entered. The names of Camunda 7 and Flowable come before Camunda 8's."""
 
     kind: str = _either("activityType", "type")
-    element: Text = _either("activityId", "elementId", "flowNodeId")
-    name: Text | None = _either("activityName", "elementName", "flowNodeName", default=None)
+    element: Name = _either("activityId", "elementId", "flowNodeId")
+    name: OptionalText = _either("activityName", "elementName", "flowNodeName", default=None)
     start: Moment = _either("startTime", "startDate")
     end: Moment | None = _either("endTime", "endDate", default=None)
-    process: Text | None = _either("processInstanceId", "processInstanceKey", default=None)
-    root: Text | None = _either("rootProcessInstanceId", "rootProcessInstanceKey", default=None)
-    assignee: Text | None = None
+    process: OptionalText = _either("processInstanceId", "processInstanceKey", default=None)
+    root: OptionalText = _either("rootProcessInstanceId", "rootProcessInstanceKey", default=None)
+    assignee: OptionalText = None
     canceled: bool | None = None
     delete_reason: str | None = _either("deleteReason", default=None)
     state: str = "COMPLETED"
@@ -61,10 +61,9 @@ def events_from_history(history: Any, zone: tzinfo) -> tuple[Event, ...]:
     events = []
     for row in rows:
         if row.end and row.is_completed_work:
-            activity = (row.name or "").strip(PADDING) or row.element
             start, end = seconds(row.start, zone), seconds(row.end, zone)
             # The nodes of a cluster may disagree about the time by more than a short task takes.
-            events.append(Event(activity, end, min(start, end), (row.assignee or "").strip(PADDING) or None))
+            events.append(Event(row.name or row.element, end, min(start, end), row.assignee))
     return tuple(sorted(events, key=lambda event: (event.timestamp, event.start)))
 
 
@@ -79,13 +78,9 @@ def _rows(history: Any) -> list[Row]:
             page = Flowable.model_validate(history)
             return _whole(page.data, page.total, "size")
     except ValidationError as error:
-        fault = error.errors()[0]
-        steps = (
-            f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"] if step != "history"
-        )
-        raise InvalidTrace(
-            f"history{''.join(steps)}: {fault['msg'].removeprefix('Value error, ')}"
-        ) from error
+        fault = next(faults(error.errors()))
+        field = fault["field"] if isinstance(history, list) else f"history.{fault['field']}"
+        raise InvalidTrace(f"{field}: {fault['message']}") from error
     raise InvalidTrace(
         "history: it must be Camunda 7's list, or an object with Camunda 8's `items` or Flowable's `data`"
     )

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
+from itertools import islice
 from typing import Any, NotRequired
 
 from fastapi import Request, Response
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
+from app.api.schemas.fields import Fault, faults
 from app.errors import CounterflowError, IdempotencyConflict, InvalidRequest, NotFound, Unavailable
 from app.service.serialise import to_json
 
@@ -21,11 +23,6 @@ STATUSES = {NotFound: 404, IdempotencyConflict: 409, Unavailable: 503}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 MOST_FAULTS = 10
 LONGEST_DETAIL = 2000
-
-
-class Fault(TypedDict):
-    field: str
-    message: str
 
 
 class Problem(TypedDict):
@@ -43,6 +40,9 @@ class Refusal(Exception):
     def __init__(self, status: int, code: str, detail: str) -> None:
         super().__init__(detail)
         self.status, self.code = status, code
+
+
+ERRORS = (Refusal, CounterflowError, RequestValidationError, HTTPException, Exception)
 
 
 def problem_for(error: Exception) -> Problem:
@@ -83,15 +83,9 @@ def _problem(status: int, code: str, detail: str) -> Problem:
 
 
 def _invalid(errors: Sequence[Mapping[str, Any]]) -> Problem:
-    faults = [_fault(error) for error in errors[:MOST_FAULTS]]
-    detail = "; ".join(f"{fault['field']}: {fault['message']}" for fault in faults)
-    problem = _problem(422, InvalidRequest.code, detail)
-    problem["errors"] = faults
+    first = list(islice(faults(errors), MOST_FAULTS))
+    problem = _problem(
+        422, InvalidRequest.code, "; ".join("{field}: {message}".format(**each) for each in first)
+    )
+    problem["errors"] = first
     return problem
-
-
-def _fault(error: Mapping[str, Any]) -> Fault:
-    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in error["loc"])
-    plainer = {"extra_forbidden": "unknown key", "model_type": "must be an object"}
-    message = plainer.get(error["type"], error["msg"].removeprefix("Value error, "))
-    return {"field": path.lstrip(".") or "body", "message": message}

@@ -1,17 +1,18 @@
 """From a request's body to a trace for a model, whose events are in time order."""
 
 from collections.abc import Sequence
-from datetime import datetime, tzinfo
-from itertools import pairwise
-from typing import NamedTuple
+from datetime import tzinfo
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from app.api import limits
 from app.api.histories import events_from_history
-from app.api.schemas.fields import seconds
+from app.api.schemas.fields import all_seconds, seconds
 from app.api.schemas.requests import EventIn, StepIn, TraceIn
 from app.declare.rulebook import Finding, Report
 from app.errors import InvalidTrace
-from app.eventlog.trace import Event, Trace
+from app.eventlog.trace import Event, Trace, events_of
 from app.predictor.answer import Notice
 from app.service.models import Model
 from app.service.scoring import Question
@@ -55,42 +56,42 @@ def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submit
 
 def _read_trace(body: TraceIn, zone: tzinfo) -> tuple[Trace, Sequence[int]]:
     if body.events is None:
-        events: Sequence[Event] = events_from_history(body.history, zone)
+        events = events_from_history(body.history, zone)
         if len(events) > limits.EVENTS:
             raise InvalidTrace(f"history: a trace may have at most {limits.EVENTS:,} events")
     else:
-        events = [read_event(event, zone) for event in body.events]
-    order = _time_order(events)
-    ordered = tuple(events[index] for index in order)
-    as_of = _as_of(seconds(body.as_of, zone), ordered) if body.as_of else None
-    return Trace(ordered, body.case_id, body.attributes or {}, body.finished, as_of), order
+        events = read_events(body.events, zone)
+    if not isinstance(order := _time_order(events), range):
+        events = tuple(events[index] for index in order)
+    as_of = _as_of(seconds(body.as_of, zone), events) if body.as_of else None
+    return Trace(events, body.case_id, body.attributes, body.finished, as_of), order
 
 
-def read_event(event: EventIn | StepIn, zone: tzinfo) -> Event:
-    timestamp, start = event.get("timestamp"), event.get("start")
-    return Event(
-        event["activity"],
-        seconds(timestamp, zone) if isinstance(timestamp, datetime) else None,
-        seconds(start, zone) if start else None,
-        event.get("resource") or None,
-        event.get("attributes") or {},
-    )
+def read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event, ...]:
+    def column(key: str, blank: object = None) -> list[Any]:
+        return list(map(dict.get, given, repeat(key), repeat(blank)))  # type: ignore[arg-type]
+
+    timestamps, starts = all_seconds(column("timestamp"), zone), all_seconds(column("start"), zone)
+    return events_of(column("activity"), timestamps, starts, column("resource"), column("attributes", {}))
 
 
 def _time_order(events: Sequence[Event]) -> Sequence[int]:
     """As in a log, the order given breaks ties."""
-    times = [event.timestamp for event in events if event.timestamp is not None]
-    for index, event in enumerate(events):
-        if event.timestamp is None:
-            if times or event.start is not None:
-                raise InvalidTrace(
-                    f"events[{index}].timestamp: it is missing; give times for all events or none"
-                )
-        elif event.start is not None and event.start > event.timestamp:
-            raise InvalidTrace(f"events[{index}].start: it is after the event's timestamp")
-    if all(earlier <= later for earlier, later in pairwise(times)):
+    times, starts = list(map(attrgetter("timestamp"), events)), list(map(attrgetter("start"), events))
+    timed = times.count(None) < len(events)
+    if starts.count(None) < len(events) or (timed and None in times):
+        _require_sound_times(events, timed)
+    if not timed or times == sorted(times):
         return range(len(events))
     return sorted(range(len(events)), key=times.__getitem__)
+
+
+def _require_sound_times(events: Sequence[Event], timed: bool) -> None:
+    for index, (_, timestamp, start, _, _) in enumerate(events):
+        if timestamp is None and (timed or start is not None):
+            raise InvalidTrace(f"events[{index}].timestamp: it is missing; give times for all events or none")
+        if timestamp is not None and start is not None and start > timestamp:
+            raise InvalidTrace(f"events[{index}].start: it is after the event's timestamp")
 
 
 def _as_of(moment: float, events: Sequence[Event]) -> float:

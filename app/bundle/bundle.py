@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Bundle:
     curves: Curves
     examples: tuple[Trace, ...]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.task.name
 

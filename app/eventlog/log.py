@@ -8,7 +8,7 @@ from operator import itemgetter
 import polars as pl
 
 from app.eventlog.columns import Columns
-from app.eventlog.trace import Event, Trace, Value
+from app.eventlog.trace import Trace, Value, events_of
 
 CASES_AT_ONCE = 5_000
 
@@ -32,7 +32,7 @@ class EventLog:
     def traces(self) -> Iterator[Trace]:
         for part in self.parts(CASES_AT_ONCE):
             fields = (part.events[name].to_list() for name in ("activity", "timestamp", "start", "resource"))
-            events = tuple(map(Event, *fields, _mappings(part.event_attributes, part.events.height)))
+            events = events_of(*fields, _mappings(part.event_attributes, part.events.height))
             bounds = part._bounds()
             names = part.events["case_id"].gather(bounds[:-1])
             shared = part.case_attributes

@@ -82,15 +82,13 @@ class LogSource(Section):
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
             return trace._replace(finished=True)
-        finishes = any(event.activity in self.finished_when for event in trace.events)
+        finishes = trace.first(self.finished_when) is not None
         return self.until_end(trace)._replace(finished=True) if finishes else trace
 
     def until_end(self, trace: Trace) -> Trace:
         """Where a case ends at its finish, neither later events nor later silence are part of it."""
-        for length, event in enumerate(trace.events if self.ends_at == "finish" else (), start=1):
-            if event.activity in self.finished_when:
-                return trace._replace(events=trace.events[:length], as_of=None)
-        return trace
+        finish = trace.first(self.finished_when) if self.ends_at == "finish" else None
+        return trace if finish is None else trace._replace(events=trace.events[: finish + 1], as_of=None)
 
 
 class Outcome(Section):
@@ -114,10 +112,8 @@ class Outcome(Section):
 
     def before(self, trace: Trace) -> Trace:
         """The trace up to the outcome activity, which a model must never learn from."""
-        for position, event in enumerate(trace.events):
-            if event.activity in self.activity:
-                return trace._replace(events=trace.events[:position])
-        return trace
+        position = trace.first(self.activity) if self.activity else None
+        return trace if position is None else trace._replace(events=trace.events[:position])
 
 
 class Features(Section):

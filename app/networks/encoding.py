@@ -36,11 +36,11 @@ class Scale(BaseModel):
         return cls(knots=tuple(knots), ranks=tuple((by_place + by_size) / 2))
 
     @cached_property
-    def _table(self) -> Floats:
-        return np.array([self.knots, self.ranks])
+    def _table(self) -> tuple[Floats, Floats]:
+        return np.array(self.knots), np.array(self.ranks)
 
     def __call__(self, values: Floats) -> Floats:
-        return np.asarray(np.interp(values, self._table[0], self._table[1]))
+        return np.asarray(np.interp(values, *self._table))
 
 
 class UsualStep(NamedTuple):
@@ -85,15 +85,20 @@ class Encoding(BaseModel):
         return len(self.activities)
 
     @cached_property
-    def resource_tokens(self) -> dict[str, int]:
-        return dict(zip(self.resources, count(ABSENT + 1)))
+    def resource_tokens(self) -> dict[str | None, int]:
+        return dict(zip((None, *self.resources), count(ABSENT)))
 
     @cached_property
-    def category_tokens(self) -> dict[str, dict[str, int]]:
-        """Categories share one range of tokens, after the resources."""
-        tokens = count(ABSENT + 1 + len(self.resources))
-        return {name: {value: next(tokens) for value in values} for name, values in self.categories.items()}
+    def category_tokens(self) -> dict[tuple[str, str], int]:
+        """By attribute and value. Categories share one range of tokens, after the resources."""
+        pairs = ((name, value) for name, values in self.categories.items() for value in values)
+        return dict(zip(pairs, count(ABSENT + 1 + len(self.resources))))
 
     @cached_property
     def token_count(self) -> int:
-        return 1 + len(self.resources) + sum(map(len, self.categories.values()))
+        return len(self.resource_tokens) + len(self.category_tokens)
+
+    @cached_property
+    def attribute_columns(self) -> dict[str, int]:
+        """The categories, then the numbers."""
+        return dict(zip((*self.categories, *self.numbers), count()))

@@ -1,5 +1,6 @@
 """What the predictor reads at a moment in a case. Training, serving and the search all come through here."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -49,35 +50,34 @@ class Situation(NamedTuple):
 def read_moments(
     encoding: Encoding, padded: Steps, started_at: Floats, moments: Moments
 ) -> tuple[Inputs, Situation]:
-    categories = _carry_forward(padded.categories, padded.categories >= 0).clip(ABSENT)[:, 1:]
-    numbers = _carry_forward(padded.numbers, ~np.isnan(padded.numbers))[:, 1:]
+    # numpy's convenience functions (dstack, clip, ...) are avoided here: on one trace they cost a third more.
+    categories = np.maximum(_carry_forward(padded.categories, padded.categories >= 0), ABSENT)
+    numbers = _carry_forward(padded.numbers, padded.numbers >= 0)
     activities, resources = padded.activity[:, 1:], padded.resource[:, 1:]
-
     gap = padded.gap[:, 1:].copy()
     gap[:, 0] = started_at * 0  # NaN without times
     elapsed = gap.cumsum(axis=1)
-    duration = encoding.duration(padded.duration[:, 1:]) if encoding.duration else np.full_like(gap, np.nan)
-    measures = np.dstack([encoding.gap(gap), encoding.elapsed(elapsed), duration, numbers])
+    measures = np.empty((*gap.shape, 3 + numbers.shape[2]))
+    measures[..., 0], measures[..., 1], measures[..., 3:] = (
+        encoding.gap(gap),
+        encoding.elapsed(elapsed),
+        numbers,
+    )
+    measures[..., 2] = encoding.duration(padded.duration[:, 1:]) if encoding.duration else np.nan
 
     last = moments.trace, np.maximum(moments.length - 1, 0)
-    now = elapsed[last] + moments.silence
+    now, latest = elapsed[last] + moments.silence, measures[last]
     greatest = np.fmax.accumulate(measures, axis=1)[last]
     # A silence is a gap that has not ended yet.
     greatest[:, 0] = np.maximum(greatest[:, 0], encoding.gap(moments.silence))
-    summary = np.column_stack(
-        [
-            measures[last],
-            greatest,
-            *_clock(encoding, started_at[moments.trace], now, moments.silence),
-            np.log1p(moments.length) / np.log(200),
-            moments.finished,
-        ]
-    )
+    clock = _clock(encoding, started_at[moments.trace], now, moments.silence)
+    progress = np.array([*clock, np.log1p(moments.length) / math.log(200), moments.finished]).T
 
-    tokens = np.dstack([resources, categories])
-    token_counts = _counts(tokens, moments, encoding.token_count)
-    last_tokens = np.zeros_like(token_counts)
-    np.put_along_axis(last_tokens, tokens[last], 1, axis=1)
+    in_prefix = np.arange(activities.shape[1]) < moments.length[:, None]
+    tokens = np.concatenate([resources[..., None], categories], axis=2)
+    token_counts = _counts(tokens[moments.trace], in_prefix, encoding.token_count)
+    last_tokens = np.zeros(token_counts.shape, np.float32)
+    last_tokens[np.arange(len(now))[:, None], tokens[last]] = 1
     token_counts[:, ABSENT] = last_tokens[:, ABSENT] = 0
 
     inputs = Inputs(
@@ -85,16 +85,16 @@ def read_moments(
         resources=resources.astype(np.int64),
         measures=_bounded(measures),
         last_step=last[0] * activities.shape[1] + last[1],
-        activity_counts=_counts(activities[..., None], moments, encoding.unknown_activity + 1),
-        tokens=np.hstack([last_tokens, np.log1p(token_counts) / 3]),
-        summary=_bounded(summary),
+        activity_counts=_counts(activities[moments.trace, :, None], in_prefix, encoding.unknown_activity + 1),
+        tokens=np.concatenate([last_tokens, np.log1p(token_counts) / 3], axis=1),
+        summary=_bounded(np.concatenate([latest, greatest, progress], axis=1)),
     )
-    first_category = 1 + len(encoding.resources)
+    first_category = len(encoding.resource_tokens)
     situation = Situation(
         elapsed=now,
         overdue=now > (encoding.deadline or np.inf),
-        has_resources=token_counts[:, :first_category].sum(axis=1) > 0,
-        has_attributes=(token_counts[:, first_category:].sum(axis=1) > 0) | (numbers[last] >= 0).any(axis=1),
+        has_resources=_any(token_counts[:, :first_category]),
+        has_attributes=_any(token_counts[:, first_category:]) | _any(latest[:, 3:] >= 0),
     )
     return inputs, situation
 
@@ -102,29 +102,34 @@ def read_moments(
 def _clock(encoding: Encoding, started_at: Floats, now: Floats, silence: Floats) -> list[Floats]:
     span = encoding.deadline or encoding.horizon
     silence = silence + now * 0  # NaN without times
+    time = started_at + now
     return [
         encoding.elapsed(now),
         now / span,
         silence / span,
-        np.log1p(silence / MINUTE) / np.log1p(encoding.horizon / MINUTE),
-        (started_at + now) % DAY / DAY,
-        (started_at + now - FIRST_MONDAY) % WEEK / WEEK,
-        (started_at + now) % YEAR / YEAR if encoding.seasonal else now * np.nan,
+        np.log1p(silence / MINUTE) / math.log1p(encoding.horizon / MINUTE),
+        time % DAY / DAY,
+        (time - FIRST_MONDAY) % WEEK / WEEK,
+        time % YEAR / YEAR if encoding.seasonal else now * np.nan,
     ]
 
 
 def _carry_forward(values: np.ndarray, given: Bools) -> np.ndarray:
-    traces, positions, columns = values.shape
-    latest = np.maximum.accumulate(given * np.arange(positions)[:, None], axis=1)
-    return values[np.arange(traces)[:, None, None], latest, np.arange(columns)]
+    """The latest value that was given, at each position after the header."""
+    place = np.arange(values.size).reshape(values.shape)
+    given[:, 0] = True
+    return values.take(np.maximum.accumulate(given * place, axis=1)[:, 1:])
 
 
-def _counts(ids: Ints, moments: Moments, size: int) -> Floats:
+def _counts(ids: Ints, in_prefix: Bools, size: int) -> Floats:
     """How often each id occurs in each moment's prefix."""
-    count = len(moments.trace)
-    in_prefix = np.arange(ids.shape[1]) < moments.length[:, None]
-    cells = (ids[moments.trace] + size * np.arange(count)[:, None, None])[in_prefix]
-    return np.bincount(cells.ravel(), minlength=count * size).reshape(count, size).astype(np.float32)
+    cells = (ids + np.arange(0, len(ids) * size, size)[:, None, None])[in_prefix]
+    return np.bincount(cells.ravel(), minlength=len(ids) * size).reshape(-1, size).astype(np.float32)
+
+
+def _any(rows: Floats | Bools) -> Bools:
+    found: Bools = np.logical_or.reduce(rows, axis=1)
+    return found
 
 
 def _bounded(values: Floats) -> Floats:

@@ -1,19 +1,22 @@
 """Traces as rows of numbers, one row to an event."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, compress, repeat
+from operator import methodcaller
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats, Ints
+from app.arrays import Bools, Floats, Ints
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace, Value, as_text
 from app.networks.encoding import ABSENT, Encoding
 
 BATCH_STEPS = 2048
 """Keeps a batch's activations in the processor's cache."""
+_UNKNOWN = -1
 
 
 class Steps(NamedTuple):
@@ -37,6 +40,8 @@ class Table(NamedTuple):
     header: Ints
     length: Ints
     started_at: Floats
+    unfamiliar: Bools
+    """Whether the trace holds a name or a value that the model does not know."""
 
     def batches(self, steps: int = BATCH_STEPS) -> Iterator[Ints]:
         """Traces of like length together, so that one long trace does not pad all the others."""
@@ -56,30 +61,32 @@ class Table(NamedTuple):
 
 
 def tabulate(encoding: Encoding, traces: Sequence[Trace]) -> Table:
-    events = [event for trace in traces for event in (Event("", attributes=trace.attributes), *trace.events)]
-    names, timestamps, starts, resources, _ = zip(*events, strict=True)
+    """No Python runs for each event here: that would cost more than the network does."""
+    rows: list[Event] = []
+    for trace in traces:
+        rows.append(Event("", attributes=trace.attributes))
+        rows += trace.events
+    names, timestamps, starts, resources, attributes = zip(*rows, strict=True)
     length = np.array([len(trace.events) for trace in traces])
-    header = np.cumsum(length + 1) - length - 1
+    header = (length + 1).cumsum() - length - 1
 
-    time = np.array(timestamps, float) if encoding.timed else np.full(len(events), np.nan)
-    started_at = time[header + (length > 0)]
-    time[header] = started_at
-    gap = np.diff(time, prepend=0.0)
+    time = np.array(timestamps, float) if encoding.timed else np.full(len(rows), np.nan)
+    time[header] = started_at = time[header + (length > 0)]
+    gap = np.empty_like(time)
+    gap[1:] = time[1:] - time[:-1]
     gap[header] = 0.0
 
-    activity_ids, unknown, resource_tokens = (
-        encoding.activity_ids,
-        encoding.unknown_activity,
-        encoding.resource_tokens,
-    )
+    activity = _looked_up(encoding.activity_ids, names, encoding.unknown_activity)
+    resource = _looked_up(encoding.resource_tokens, resources, _UNKNOWN if encoding.resources else ABSENT)
+    categories, numbers, odd_rows = _attributes(encoding, attributes)
+    unfamiliar = (activity == encoding.unknown_activity) | (resource == _UNKNOWN)
+    unfamiliar[header] = False
+    unfamiliar[odd_rows] = True
+
     steps = Steps(
-        np.array([activity_ids.get(name, unknown) for name in names]),
-        np.array([resource_tokens.get(name, ABSENT) for name in resources]),
-        gap,
-        time - np.array(starts, float),
-        *_attributes(encoding, events),
+        activity, np.maximum(resource, ABSENT), gap, time - np.array(starts, float), categories, numbers
     )
-    return Table(steps, header, length, started_at)
+    return Table(steps, header, length, started_at, np.logical_or.reduceat(unfamiliar, header))
 
 
 def usual_steps(encoding: Encoding) -> Steps:
@@ -87,30 +94,59 @@ def usual_steps(encoding: Encoding) -> Steps:
     gaps, durations, resources = zip(*encoding.usual_steps, strict=True)
     return Steps(
         np.arange(len(gaps)),
-        np.array([encoding.resource_tokens.get(name, ABSENT) for name in resources]),
+        _looked_up(encoding.resource_tokens, resources, ABSENT),
         np.array(gaps, float),
         np.array(durations, float),
-        *_attributes(encoding, [Event(name) for name in encoding.activities]),
+        *_attributes(encoding, [{}] * len(gaps))[:2],
     )
 
 
-def _attributes(encoding: Encoding, events: Sequence[Event]) -> tuple[Ints, Floats]:
-    """Category tokens (-1 where none is given, so that the last one carries on) and scaled numbers."""
-    categories = np.full((len(events), len(encoding.categories)), -1, np.int32)
-    numbers = np.full((len(events), len(encoding.numbers)), np.nan)
-    given: dict[str, dict[int, Value]] = defaultdict(dict)
-    for row, event in enumerate(events):
-        for name, value in event.attributes.items():
-            given[name][row] = value
-    for column, (name, tokens) in enumerate(encoding.category_tokens.items()):
-        if values := given.get(name):
-            categories[list(values), column] = [tokens.get(as_text(each), ABSENT) for each in values.values()]
-    for column, (name, scale) in enumerate(encoding.numbers.items()):
-        if values := given.get(name):
-            numbers[list(values), column] = scale(
-                np.array([as_number(name, each) for each in values.values()])
-            )
-    return categories, numbers.astype(np.float32)
+def _attributes(encoding: Encoding, rows: Sequence[Mapping[str, Value]]) -> tuple[Ints, Floats, Ints]:
+    """Category tokens, scaled numbers, and the rows with a name or a category that the model does not know.
+
+    A token is -1 where none is given, so that the last one carries on.
+    """
+    first_number = len(encoding.categories)
+    categories = np.full((len(rows), first_number), -1, np.int32)
+    numbers = np.full((len(rows), len(encoding.numbers)), np.nan)
+    if not (names := list(chain.from_iterable(rows))):
+        return categories, numbers.astype(np.float32), np.empty(0, int)
+    values = list(chain.from_iterable(map(methodcaller("values"), rows)))
+    row = np.arange(len(rows)).repeat(list(map(len, rows)))
+    column = _looked_up(encoding.attribute_columns, names, _UNKNOWN)
+    odd, is_number = column == _UNKNOWN, column >= first_number
+
+    is_category = ~(odd | is_number)
+    tokens = _tokens(encoding, list(compress(zip(names, values, strict=True), is_category.tolist())))
+    categories[row[is_category], column[is_category]] = tokens
+    odd[is_category] = tokens == ABSENT
+
+    chosen = is_number.tolist()
+    given = _numbers(compress(names, chosen), list(compress(values, chosen)))
+    numbers[row[is_number], column[is_number] - first_number] = given
+    for own, scale in zip(numbers.T, encoding.numbers.values(), strict=True):
+        own[:] = scale(own)
+    return categories, numbers.astype(np.float32), row[odd]
+
+
+def _tokens(encoding: Encoding, given: Sequence[tuple[str, Value]]) -> Ints:
+    known = encoding.category_tokens
+    tokens = _looked_up(known, given, ABSENT)
+    for index in (tokens == ABSENT).nonzero()[0].tolist():  # It may be known by another spelling.
+        name, value = given[index]
+        tokens[index] = known.get((name, as_text(value)), ABSENT)
+    return tokens
+
+
+def _numbers(names: Iterable[str], values: Sequence[Value]) -> list[float]:
+    with suppress(ValueError, OverflowError):
+        if all(map(math.isfinite, numbers := list(map(float, values)))):
+            return numbers
+    return list(map(as_number, names, values))
+
+
+def _looked_up(table: Mapping[Any, int], keys: Sequence[object], otherwise: int) -> Ints:
+    return np.fromiter(map(table.get, keys, repeat(otherwise)), np.int64, len(keys))
 
 
 def as_number(name: str, value: Value) -> float:

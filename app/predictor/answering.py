@@ -10,7 +10,7 @@ from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.predictor.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise
-from app.predictor.forecast import LOGIT, MEDIAN, Forecast, central
+from app.predictor.forecast import LOGIT, Forecast, central, mean_and_deviation
 from app.predictor.verdict import DECIMALS, Verdict
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profile
@@ -31,7 +31,7 @@ def answers_from(
     coverage: float,
 ) -> Iterator[Answer]:
     spreads, profiles = _spreads(forecast, verdict, calibration, coverage)
-    flags, logits = np.array(verdict[1:]).T.tolist(), forecast.point(LOGIT).tolist()
+    flags, logits = np.array(verdict[1:]).T.tolist(), forecast.points[LOGIT].tolist()
     views, bands = forecast.view.tolist(), forecast.band.tolist()
     times = (
         _remaining(forecast, encoding, calibration, coverage) if encoding.timed else repeat((None, NO_TIMES))
@@ -67,11 +67,11 @@ def _spreads(
     forecast: Forecast, verdict: Verdict, calibration: Calibration, coverage: float
 ) -> tuple[list[list[float]], list[Profile]]:
     """Each moment's probability with its credible bounds and its samples' mean and deviation; its profile."""
-    samples = calibration.probability(forecast.samples(LOGIT).T, forecast.view).T.copy()
+    samples = calibration.probability(forecast.logit_samples.T, forecast.view).T.copy()
     samples[verdict.observed] = 1
     low, high = central(samples, coverage)
     low, high = np.minimum(low, verdict.probability), np.maximum(high, verdict.probability)
-    spreads = np.array([verdict.probability, low, high, samples.mean(axis=1), samples.std(axis=1)])
+    spreads = np.array([verdict.probability, low, high, *mean_and_deviation(samples)])
     usual_low, usual_high = central(samples, DEFAULT_COVERAGE)
     return spreads.round(DECIMALS).T.tolist(), calibration.outcome_profiles.of(usual_high - usual_low)
 
@@ -97,11 +97,13 @@ def _remaining(
     point = raw[1]
     group = forecast.view, forecast.band, Promise.REMAINING.value
     low, high = stretched(*raw, calibration.cutoffs(coverage)[group])
-    usual_low, usual_high = stretched(*raw, calibration.cutoffs(DEFAULT_COVERAGE)[group])
-    profiles = calibration.time_profiles.of(usual_high - usual_low.clip(0))
-    first, last = map(encoding.expand, central(forecast.samples(MEDIAN), coverage))
+    usual_low, usual_high = low, high
+    if coverage != DEFAULT_COVERAGE:
+        usual_low, usual_high = stretched(*raw, calibration.cutoffs(DEFAULT_COVERAGE)[group])
+    profiles = calibration.time_profiles.of(usual_high - np.maximum(usual_low, 0))
+    first, last = encoding.expand(np.array(central(forecast.time_samples, coverage)))
     seconds = [point.round(), np.floor(np.minimum(first, point)), np.ceil(np.maximum(last, point))]
-    rows = np.array([*seconds, np.floor(low), np.ceil(high)]).clip(0).T.tolist()
+    rows = np.maximum([*seconds, np.floor(low), np.ceil(high)], 0).T.tolist()
     for (point, first, last, low, high), profile, own in zip(
         rows, profiles, np.array(raw).T.tolist(), strict=True
     ):

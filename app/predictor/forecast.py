@@ -1,6 +1,7 @@
 """The committee's raw outputs at some moments, before calibration."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from app.predictor.views import bands_of, views_of
 LOGIT, LOW, MEDIAN, HIGH = range(4)
 
 
-class Forecast(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Forecast:
     outputs: Floats
     """[member, sample, moment, output]; sample 0 has no dropout."""
     view: Ints
@@ -25,31 +27,43 @@ class Forecast(NamedTuple):
     def member_logits(self) -> Floats:
         return self.outputs[:, 0, :, LOGIT]
 
-    def point(self, output: int) -> Floats:
-        return np.asarray(self.outputs[:, 0, :, output].sum(axis=0) / len(self.outputs))
+    @cached_property
+    def points(self) -> Floats:
+        """[output, moment]: the members' mean."""
+        return np.asarray(np.add.reduce(self.outputs[:, 0]).T / len(self.outputs))
 
-    def samples(self, output: int) -> Floats:
-        """[moment, sample], in rising order."""
-        samples = self.outputs[:, 1:, :, output].reshape(-1, len(self.view))
-        return np.sort(np.ascontiguousarray(samples.T), axis=1)
+    @cached_property
+    def logit_samples(self) -> Floats:
+        return self._samples(LOGIT)
+
+    @cached_property
+    def time_samples(self) -> Floats:
+        return self._samples(MEDIAN)
 
     def remaining(self, encoding: Encoding) -> tuple[Floats, Floats, Floats]:
         """Low, point and high in seconds: the spread of real cases, widened by the spread under dropout."""
-        doubt = self.samples(MEDIAN).std(axis=1)
-        point = encoding.expand(self.point(MEDIAN).clip(0))
-        low, high = encoding.expand(self.point(LOW) - doubt), encoding.expand(self.point(HIGH) + doubt)
+        (_, low, point, high), (_, doubt) = self.points, mean_and_deviation(self.time_samples)
+        low, point, high = encoding.expand(np.array([low - doubt, np.maximum(point, 0), high + doubt]))
         return np.minimum(low, point - 1), point, np.maximum(high, point + 1)
+
+    def _samples(self, output: int) -> Floats:
+        """[moment, sample], in rising order."""
+        samples = self.outputs[:, 1:, :, output].reshape(-1, len(self.view)).T.copy()
+        samples.sort()
+        return samples
 
 
 class Forecaster:
     def __init__(self, files: Files, outcome: Outcome) -> None:
         self.encoding = Encoding.model_validate_json(files["encoding.json"])
         self._committee = ServedCommittee(files)
-        self._outcome_ids = np.array([self.encoding.activity_ids[name] for name in outcome.activity], int)
+        self._is_outcome = np.array(
+            [*(name in outcome.activity for name in self.encoding.activities), False], np.float32
+        )
 
     def __call__(self, padded: Steps, started_at: Floats, moments: Moments, *, dropout: bool) -> Forecast:
         inputs, situation = read_moments(self.encoding, padded, started_at, moments)
-        observed = situation.overdue | inputs.activity_counts[:, self._outcome_ids].any(axis=1)
+        observed = situation.overdue | (inputs.activity_counts @ self._is_outcome > 0)
         outputs = self._committee.run(inputs, dropout=dropout)
         return Forecast(outputs, views_of(moments, situation, observed), bands_of(moments))
 
@@ -58,3 +72,9 @@ def central(sorted_samples: Floats, coverage: float) -> tuple[Floats, Floats]:
     """The credible interval of each row."""
     outside = int((1 - coverage) / 2 * sorted_samples.shape[1])
     return sorted_samples[:, outside], sorted_samples[:, -1 - outside]
+
+
+def mean_and_deviation(samples: Floats) -> tuple[Floats, Floats]:
+    """Of each row. On a few rows `std` takes four times as long."""
+    mean = np.add.reduce(samples, axis=1) / samples.shape[1]
+    return mean, np.sqrt(np.add.reduce((samples - mean[:, None]) ** 2, axis=1) / samples.shape[1])

@@ -12,11 +12,11 @@ from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.inputs import Moments
 from app.networks.steps import tabulate, usual_steps
-from app.predictor.answer import Answer
+from app.predictor.answer import Answer, Notice
 from app.predictor.answering import answers_from
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration
 from app.predictor.forecast import Forecast, Forecaster
-from app.predictor.notices import notices_for
+from app.predictor.notices import missing_inputs, unknown_names
 from app.predictor.variations import Variations
 from app.predictor.verdict import Verdict, decide
 
@@ -49,7 +49,7 @@ class Predictor:
         table = tabulate(self.encoding, traces)
         answers: dict[int, Answer] = {}
         for batch in table.batches():
-            members = [traces[index] for index in batch]
+            members = [traces[index] for index in batch.tolist()]
             moments = Moments(
                 trace=np.arange(len(batch)),
                 length=table.length[batch],
@@ -57,10 +57,8 @@ class Predictor:
                 finished=np.array([trace.finished for trace in members]),
             )
             forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
-            notices = [
-                notices_for(self.encoding, trace, view, self._columns)
-                for trace, view in zip(members, forecast.view.tolist(), strict=True)
-            ]
+            views, unfamiliar = forecast.view.tolist(), table.unfamiliar[batch].tolist()
+            notices = list(map(self._notices, members, views, unfamiliar))
             verdict = self.decide(forecast, coverage)
             results = answers_from(
                 members, forecast, verdict, notices, self.encoding, self.calibration, coverage
@@ -78,3 +76,7 @@ class Predictor:
         """Seconds from a running case's last event to the moment of asking."""
         last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
         return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)
+
+    def _notices(self, trace: Trace, view: int, unfamiliar: bool) -> tuple[Notice, ...]:
+        missing = missing_inputs(self.encoding, trace, view)
+        return missing + unknown_names(self.encoding, trace, self._columns) if unfamiliar else missing

@@ -22,7 +22,7 @@ class Verdict(NamedTuple):
 
 
 def decide(forecast: Forecast, calibration: Calibration, coverage: float, *, has_deadline: bool) -> Verdict:
-    logit, stage = forecast.point(LOGIT), stages_of(forecast.view)
+    logit, stage = forecast.points[LOGIT], stages_of(forecast.view)
     observed = stage == Stage.OBSERVED.value
     probability = np.where(observed, 1.0, calibration.probability(logit, forecast.view).round(DECIMALS))
     undesired = probability >= calibration.threshold

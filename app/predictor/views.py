@@ -42,7 +42,7 @@ def bands_of(moments: Moments) -> Ints:
 
 
 def band_of(length: Ints) -> Ints:
-    return np.searchsorted(BAND_STARTS[1:], length, side="right")
+    return BAND_STARTS[1:].searchsorted(length, side="right")
 
 
 def band_name(band: int) -> str:

@@ -82,9 +82,9 @@ class Call:
         return reply
 
     def answered(self, response: str) -> Entry:
-        row = self._row(200, response)._replace(
-            idempotency_key=self.idempotency_key, fingerprint=self.fingerprint
-        )
+        row = self._row(200, response)
+        if self.idempotency_key:
+            row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
         return Entry(row, self._mentions(refused=False), self._predictions, self._latest)
 
     def replayed(self, first: AuditRow) -> Entry:
@@ -108,16 +108,17 @@ class Call:
         )
 
     def _row(self, status: int, response: str | None) -> AuditRow:
-        models = [model for name, model in self._models.items() if name]
+        used = [model.identity for name, model in self._models.items() if name]
+        names, versions, calibrations = map(",".join, zip(*used, strict=True)) if used else [None] * 3
         return AuditRow(
             request_id=self.request_id,
             time=self.time,
             caller=self.caller,
             path=self.path,
             status=status,
-            model=",".join(model.bundle.name for model in models) or None,
-            model_version=",".join(model.bundle.version for model in models) or None,
-            calibration=",".join(model.calibration_name for model in models) or None,
+            model=names,
+            model_version=versions,
+            calibration=calibrations,
             request=None if self.anonymous else self.request,
             response=None if self.anonymous and status != 200 else response,
         )

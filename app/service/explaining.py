@@ -28,7 +28,7 @@ class Pool:
             self._idle.put_nowait(process)
 
     async def explain(self, bundle: Bundle, job: Job) -> Explanation:
-        with self._capacity.hold():
+        with self._capacity:
             process = await self._idle.get()
             running = process.explain(bundle, job)
             # The caller may give up first, but the process is free only when it has finished.

@@ -1,9 +1,8 @@
 """Bounded ways to keep work off the event loop."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from app.errors import Overloaded
@@ -13,20 +12,25 @@ Result = TypeVar("Result")
 
 
 class Capacity:
-    """Refuses at once what would otherwise queue without end."""
+    """Refuses at once what would otherwise queue without end. `with` holds one unit of it."""
 
     def __init__(self, what: str, limit: int) -> None:
-        self._what, self._free = what, limit
+        self._what, self._limit = what, limit
+        self.held = 0
 
-    @contextmanager
-    def hold(self, amount: int = 1) -> Iterator[None]:
-        if amount > self._free:
+    def take(self, amount: int = 1) -> None:
+        if self.held + amount > self._limit:
             raise Overloaded(f"Too many {self._what} are waiting; try again shortly")
-        self._free -= amount
-        try:
-            yield
-        finally:
-            self._free += amount
+        self.held += amount
+
+    def release(self, amount: int) -> None:
+        self.held -= amount
+
+    def __enter__(self) -> None:
+        self.take()
+
+    def __exit__(self, *_: object) -> None:
+        self.held -= 1
 
 
 class Lane:
@@ -37,7 +41,7 @@ class Lane:
         self._threads = ThreadPoolExecutor(threads, what)
 
     async def run(self, work: Callable[[], Result]) -> Result:
-        with self._capacity.hold():
+        with self._capacity:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 

@@ -1,7 +1,9 @@
 """JSON logs. They name requests by id and never hold a payload, a case id or a key."""
 
 import logging
+import os
 import traceback
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +13,7 @@ import orjson
 from app.errors import CounterflowError
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+_requests = logging.getLogger(__name__)
 
 
 class WorkerFault(Exception):
@@ -30,16 +33,22 @@ def describe(error: BaseException) -> str:
 
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": datetime.fromtimestamp(record.created, UTC),
-            "level": record.levelname.lower(),
-            "message": record.getMessage(),
-            "request_id": request_id.get(),
-            **getattr(record, "fields", {}),
-        }
+        fields = getattr(record, "fields", {})
         if record.exc_info and record.exc_info[1]:
-            line["error"] = describe(record.exc_info[1])
-        return orjson.dumps(line, default=str).decode()
+            fields = fields | {"error": describe(record.exc_info[1])}
+        return _line(record.levelname, record.getMessage(), fields).decode()
+
+
+def log_request(level: int, fields: dict[str, Any]) -> None:
+    """Straight to standard error: a `logging` record costs a twentieth of a whole request."""
+    if _requests.isEnabledFor(level):
+        with suppress(OSError):
+            os.write(2, _line(logging.getLevelName(level), "request", fields) + b"\n")
+
+
+def _line(level: str, message: str, fields: dict[str, Any]) -> bytes:
+    line = {"time": datetime.now(UTC), "level": level.lower(), "message": message}
+    return orjson.dumps(line | {"request_id": request_id.get()} | fields, default=str)
 
 
 def logging_config(level: str) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """Prometheus metrics. Labels hold route templates and model names, never anything that a caller chose."""
 
-import collections
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple, get_args
+from functools import cache
+from typing import Any, NamedTuple, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -78,20 +78,16 @@ class Metrics:
             self._decisions.labels(name, decision)
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
-        self._requests.labels(route, status).inc()
-        self._latency.labels(route).observe(seconds)
+        _series(self._requests, route, status).inc()
+        _series(self._latency, route).observe(seconds)
 
     def count_answers(self, answers: Iterable[tuple[str, Answer]]) -> None:
-        kinds = collections.Counter(
-            (model, answer.decision, answer.reason, _has_unknown_activity(answer))
-            for model, answer in answers
-        )
-        for (model, decision, reason, unknown), count in kinds.items():
-            self._decisions.labels(model, decision).inc(count)
-            if decision == "abstain":
-                self._abstentions.labels(model, reason).inc(count)
-            if unknown:
-                self._unknown.labels(model).inc(count)
+        for model, answer in answers:
+            _series(self._decisions, model, answer.decision).inc()
+            if answer.decision == "abstain":
+                _series(self._abstentions, model, answer.reason).inc()
+            if answer.warnings and any(warning.code == "unknown_activity" for warning in answer.warnings):
+                _series(self._unknown, model).inc()
 
     def exposition(self, health: Health) -> bytes:
         """With several workers, the counters of all of them, read from their shared folder."""
@@ -101,6 +97,11 @@ class Metrics:
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"counterflow_{name}", meaning, labels, registry=self._registry)
+
+
+@cache
+def _series(metric: Counter | Histogram, *labels: object) -> Any:
+    return metric.labels(*labels)
 
 
 def _gauge(
@@ -114,7 +115,3 @@ def _gauge(
 
 def _age(trained_at: datetime) -> float:
     return time.time() - trained_at.timestamp()
-
-
-def _has_unknown_activity(answer: Answer) -> bool:
-    return any(warning.code == "unknown_activity" for warning in answer.warnings)

@@ -25,8 +25,10 @@ class Model(NamedTuple):
         return self.calibration.revision if self.calibration else 0
 
     @property
-    def calibration_name(self) -> str:
-        return f"feedback-{self.revision}" if self.calibration else "trained"
+    def identity(self) -> tuple[str, str, str]:
+        """Its name, version and calibration, as the audit log has them."""
+        calibration = f"feedback-{self.revision}" if self.calibration else "trained"
+        return self.bundle.name, self.bundle.version, calibration
 
 
 def calibrated(bundle: Bundle, calibration: Calibration | None) -> Model:
@@ -52,7 +54,7 @@ class Models:
     def find(self, name: str | None) -> Model | None:
         """With one model loaded, a request need not name it."""
         if name is None:
-            return next(iter(self)) if len(self._by_name) == 1 else None
+            return next(iter(self._by_name.values())) if len(self._by_name) == 1 else None
         return self._by_name.get(name)
 
     def get(self, name: str | None) -> Model:

@@ -1,6 +1,6 @@
 """Committing each request's record before its answer leaves, many requests to a transaction."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,9 +10,12 @@ from app.service.call import Call
 from app.service.lanes import Batcher, Capacity
 from app.service.metrics import Metrics
 from app.service.serialise import to_json
-from app.service.storage import Storage
+from app.service.storage import Storage, in_time
 from app.store import audit, journal
+from app.store.direct import DirectConnection
 from app.store.records import Entry
+
+SMALL_GROUP = 256 * 1024
 
 
 class Change(NamedTuple):
@@ -27,6 +30,7 @@ class Recorder:
         self._storage, self._metrics = storage, metrics
         # Its own thread, so that no query or erasure can hold up the answers.
         self._journal = Storage(storage.database, "audit records", threads=1)
+        self._direct = None if storage.database.is_sqlite else DirectConnection(storage.database)
         self._batcher = Batcher(self._commit_group, largest=256)
         self._capacity = Capacity("audit records", 10_000)
 
@@ -70,9 +74,21 @@ class Recorder:
         await self._commit(call.replayed(first))
         return first.response
 
-    async def _commit(self, entry: Entry) -> bool:
-        with self._metrics.audit_failures.count_exceptions(), self._capacity.hold():
-            return await self._batcher.submit(entry)
+    async def close(self) -> None:
+        if self._direct:
+            await self._direct.close()
 
-    def _commit_group(self, entries: list[Entry]) -> Awaitable[list[bool]]:
-        return self._journal.run(lambda: journal.commit(self._journal.database, entries))
+    async def _commit(self, entry: Entry) -> bool:
+        try:
+            with self._capacity:
+                return await self._batcher.submit(entry)
+        except Exception:
+            self._metrics.audit_failures.inc()
+            raise
+
+    async def _commit_group(self, entries: list[Entry]) -> list[bool]:
+        """A thread takes what would hold up the event loop, and sorts out duplicates."""
+        is_small = sum(len(entry.audit.request or "") for entry in entries) <= SMALL_GROUP
+        if self._direct and is_small and await in_time(self._direct.insert_all(*journal.inserts(entries))):
+            return [True] * len(entries)
+        return await self._journal.run(lambda: journal.commit(self._journal.database, entries))

@@ -65,6 +65,7 @@ class Service:
             for chore in chores:
                 chore.cancel()
             await asyncio.gather(*chores, return_exceptions=True)
+            await self.recorder.close()
             self.close()
 
     def close(self) -> None:

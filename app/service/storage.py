@@ -1,9 +1,9 @@
 """The database as the event loop sees it: every call runs in a thread, and none waits for ever."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
@@ -29,11 +29,19 @@ class Storage:
         return await self.run(lambda: _within(self.database.writing(), change), patience)
 
     async def run(self, work: Callable[[], Result], patience: float = PATIENCE_SECONDS) -> Result:
-        try:
-            async with asyncio.timeout(patience):
-                return await self._lane.run(work)
-        except TimeoutError as error:
-            raise DatabaseUnavailable("The database did not answer in time; try again shortly") from error
+        return await in_time(self._lane.run(work), patience)
+
+
+async def in_time(work: Coroutine[Any, Any, Result], patience: float = PATIENCE_SECONDS) -> Result:
+    """It does not wait for the work to be cancelled, which takes an answer from the database too."""
+    running = asyncio.create_task(work)
+    try:
+        async with asyncio.timeout(patience):
+            return await asyncio.shield(running)
+    except TimeoutError as error:
+        raise DatabaseUnavailable("The database did not answer in time; try again shortly") from error
+    finally:
+        running.cancel()
 
 
 def _within(connecting: AbstractContextManager[Connection], work: Callable[[Connection], Result]) -> Result:

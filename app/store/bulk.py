@@ -1,10 +1,14 @@
 """Inserting many rows into several tables, with as few round trips as the database allows."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
 from sqlalchemy import Connection, Table
+
+Shape = tuple[str, tuple[str, ...], str]
+"""A table, its columns, and what to do on a conflict."""
 
 
 class Insert(NamedTuple):
@@ -16,30 +20,44 @@ class Insert(NamedTuple):
 
 def insert_all(connection: Connection, *inserts: Insert) -> None:
     """The first table is written first. On Postgres all of it is one statement, and so atomic by itself."""
-    wanted = [insert for insert in inserts if insert.rows]
     if connection.dialect.name == "sqlite":
-        for insert in wanted:
-            values = f"VALUES ({', '.join('?' * len(insert.rows[0]))})"
-            connection.exec_driver_sql(_statement(insert, values), list(insert.rows))
-    elif wanted:
-        # Each table's rows travel as one JSON document, which costs a tenth of binding each value.
-        first, *others = (_statement(insert, _from_json(insert)) for insert in wanted)
-        parts = ", ".join(f"part{number} AS ({other})" for number, other in enumerate(others))
-        documents = {insert.table.name: orjson.dumps(insert.rows, _plain).decode() for insert in wanted}
-        connection.exec_driver_sql(f"WITH {parts} {first}" if parts else first, documents)
+        for insert in inserts:
+            if insert.rows:
+                values = f"VALUES ({', '.join('?' * len(insert.rows[0]))})"
+                connection.exec_driver_sql(_statement(_shape(insert), values), list(insert.rows))
+    elif any(insert.rows for insert in inserts):
+        connection.exec_driver_sql(*postgres_statement(inserts))
 
 
-def _statement(insert: Insert, source: str) -> str:
-    return f"INSERT INTO {insert.table.name} ({_columns(insert)}) {source} {insert.on_conflict}"
+def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, dict[str, str]]:
+    """Each table's rows travel as one JSON document, which costs a tenth of binding each value."""
+    wanted = [insert for insert in inserts if insert.rows]
+    documents = {insert.table.name: orjson.dumps(insert.rows, _plain).decode() for insert in wanted}
+    return _from_json(*map(_shape, wanted)), documents
 
 
-def _from_json(insert: Insert) -> str:
-    table = insert.table.name
-    return f"SELECT {_columns(insert)} FROM json_populate_recordset(NULL::{table}, %({table})s::json)"
+def _shape(insert: Insert) -> Shape:
+    return insert.table.name, insert.rows[0]._fields, insert.on_conflict
 
 
-def _columns(insert: Insert) -> str:
-    return '"' + '", "'.join(insert.rows[0]._fields) + '"'
+@cache
+def _from_json(*shapes: Shape) -> str:
+    sources = (
+        f"SELECT {_quoted(columns)} FROM json_populate_recordset(NULL::{table}, %({table})s::json)"
+        for table, columns, _ in shapes
+    )
+    first, *others = map(_statement, shapes, sources)
+    parts = ", ".join(f"part{number} AS ({other})" for number, other in enumerate(others))
+    return f"WITH {parts} {first}" if parts else first
+
+
+def _statement(shape: Shape, source: str) -> str:
+    table, columns, on_conflict = shape
+    return f"INSERT INTO {table} ({_quoted(columns)}) {source} {on_conflict}"
+
+
+def _quoted(columns: Sequence[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
 
 
 def _plain(value: Any) -> object:

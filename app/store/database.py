@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
@@ -17,6 +18,12 @@ POSTGRES_DEFAULTS = {
     "keepalives_idle": str(WAIT_SECONDS),
     "client_encoding": "utf8",
 }
+# Where the server has lz4: its default takes several times as long over each payload.
+FAST_COMPRESSION = """
+    SELECT set_config(name, 'lz4', false) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+"""
+UNAVAILABLE = "The database is not available; try again shortly"
 
 
 class Database:
@@ -31,11 +38,9 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, exc.InternalError) as error:
-            if isinstance(
-                error, exc.InternalError
-            ):  # It is read-only, and the URL may lead elsewhere by now.
-                self.engine.dispose()
-            raise DatabaseUnavailable("The database is not available; try again shortly") from error
+            if isinstance(error, exc.InternalError):
+                self.engine.dispose()  # It is read-only, and the URL may lead elsewhere by now.
+            raise DatabaseUnavailable(UNAVAILABLE) from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -76,7 +81,14 @@ def _parse(text: str) -> URL:
 
 def _postgres_engine(url: URL) -> Engine:
     # No ping before each use: the service's chores use the pool all the time, and one failure renews it all.
-    return create_engine(url, pool_size=10, max_overflow=0, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+    engine = create_engine(url, pool_size=9, max_overflow=0, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute(FAST_COMPRESSION)
+        connection.commit()
+
+    return engine
 
 
 def _sqlite_engine(url: URL, create: bool) -> Engine:

@@ -43,6 +43,15 @@ def commit(database: Database, entries: Sequence[Entry]) -> list[bool]:
 
 
 def append(connection: Connection, entries: Sequence[Entry]) -> None:
+    try:
+        insert_all(connection, *inserts(entries))
+    except exc.IntegrityError as error:
+        if "idempotency_key" in str(error.orig):
+            raise KeyTaken from error
+        raise
+
+
+def inserts(entries: Sequence[Entry]) -> tuple[Insert, ...]:
     # Every transaction takes its locks in the same order, so that two workers cannot deadlock.
     audit = sorted((entry.audit for entry in entries), key=lambda row: row.idempotency_key or "")
     mentions = [
@@ -51,19 +60,13 @@ def append(connection: Connection, entries: Sequence[Entry]) -> None:
         for mention in entry.mentions
     ]
     predictions = [prediction for entry in entries for prediction in entry.predictions]
-    try:
-        insert_all(
-            connection,
-            Insert(tables.audit, audit),
-            Insert(tables.mentions, mentions),
-            Insert(tables.predictions, predictions),
-            Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
-            tallies.change(predictions),
-        )
-    except exc.IntegrityError as error:
-        if "idempotency_key" in str(error.orig):
-            raise KeyTaken from error
-        raise
+    return (
+        Insert(tables.audit, audit),
+        Insert(tables.mentions, mentions),
+        Insert(tables.predictions, predictions),
+        Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
+        tallies.change(predictions),
+    )
 
 
 def require_writable(connection: Connection) -> None:

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from app.arrays import Bools, Floats, Ints
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise, label_score
-from app.predictor.forecast import LOGIT, Forecast, Forecaster, central
+from app.predictor.forecast import Forecast, Forecaster, central
 from app.predictor.views import BANDS, VIEWS, Stage, bands_of, stages_of
 from app.training.examples import Examples
 from app.training.readings import Readings, Sample, one_of_each, read_unseen
@@ -99,11 +99,11 @@ def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sam
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
     batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]
-    outputs, views, bands = zip(*forecasts, strict=True)
+    outputs, views, bands = zip(*((each.outputs, each.view, each.band) for each in forecasts), strict=True)
     forecast = Forecast(np.concatenate(outputs, axis=2), np.concatenate(views), np.concatenate(bands))
     stage = stages_of(forecast.view)
     running = (stage == Stage.AT_EVENT) if (stage == Stage.AT_EVENT).any() else stage >= 0
-    low, high = central(calibration.probability(forecast.samples(LOGIT).T, forecast.view).T, DEFAULT_COVERAGE)
+    low, high = central(calibration.probability(forecast.logit_samples.T, forecast.view).T, DEFAULT_COVERAGE)
     factor = calibration.cutoffs(DEFAULT_COVERAGE)[forecast.view, forecast.band, Promise.REMAINING]
     earliest, latest = stretched(
         *forecast.remaining(forecaster.encoding), np.where(np.isfinite(factor), factor, 1)

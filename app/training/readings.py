@@ -1,6 +1,7 @@
 """The committee's outputs on calibration cases. Each case is read by the member that never saw it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -88,8 +89,8 @@ def _mixes(examples: Examples, batch: Batch) -> Iterator[Batch]:
 def _read(forecaster: Forecaster, batch: Batch, folds: Ints) -> Readings:
     forecast = forecaster(batch.steps, batch.started_at, batch.moments, dropout=True)
     own_member = forecast.outputs[folds[batch.case], :, np.arange(len(batch.case))]
-    unseen = forecast._replace(outputs=own_member.swapaxes(0, 1)[None])
+    unseen = replace(forecast, outputs=own_member.swapaxes(0, 1)[None])
     time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
     return Readings(
-        batch.case, forecast.view, forecast.band, unseen.point(LOGIT), forecast.point(LOGIT), time_score
+        batch.case, forecast.view, forecast.band, unseen.points[LOGIT], forecast.points[LOGIT], time_score
     )

@@ -1,10 +1,12 @@
 """A step's processing time, and how a prediction moves with one feature."""
 
-from app.api.questions import read_event, submitted
+from app.api.questions import read_events, submitted
 from app.api.routing import ContextDep, guarded_router
 from app.api.schemas.answers import ProcessingTimeOut
-from app.api.schemas.requests import IceIn, ProcessingTimeIn
+from app.api.schemas.requests import IceIn, ProcessingTimeIn, StepIn
+from app.eventlog.trace import Event
 from app.predictor.processing_time.model import required
+from app.service.models import Model
 from app.uncertainty.curves import Curve
 
 router = guarded_router("Scoring")
@@ -14,10 +16,7 @@ router = guarded_router("Scoring")
 async def processing_time(body: ProcessingTimeIn, context: ContextDep) -> ProcessingTimeOut:
     """How long the next step will take and, with `explain`, what makes that uncertain."""
     model = context.model(body.model)
-    forest, step = (
-        required(model.bundle.processing_time),
-        read_event(body.next, model.bundle.task.log.timezone),
-    )
+    forest, step = required(model.bundle.processing_time), _step(body.next, model)
     question = await context.prepare(lambda: submitted(body, model, may_be_empty=True).question)
     estimate = await context.prepare(lambda: forest.estimate(question.trace, step, body.coverage))
     attribution = None
@@ -47,7 +46,11 @@ async def ice(body: IceIn, context: ContextDep) -> Curve:
             body.target,
             predictor=model.predictor,
             processing_time=model.bundle.processing_time,
-            step=read_event(body.next, model.bundle.task.log.timezone) if body.next else None,
+            step=_step(body.next, model) if body.next else None,
             coverage=body.coverage,
         )
     )
+
+
+def _step(given: StepIn, model: Model) -> Event:
+    return read_events([given], model.bundle.task.log.timezone)[0]

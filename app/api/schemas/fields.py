@@ -1,19 +1,25 @@
 """The values that requests are made of, read as leniently as is safe."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from operator import attrgetter
 from typing import Annotated, Any
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     PlainValidator,
     TypeAdapter,
     WithJsonSchema,
     model_validator,
 )
+from pydantic_core import CoreSchema
+from pydantic_core import core_schema as core
+from typing_extensions import TypedDict
 
 from app.api import limits
 from app.eventlog.trace import PADDING, Value, as_text
@@ -25,6 +31,13 @@ ZONE_AFTER_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)\[[\w/+-]+\]$")
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 DURATION = TypeAdapter(timedelta)
+# They label the branches of `_or_else` in the location of an error.
+_CLEAN, _READ = "\x00clean", "\x00read"
+
+
+class Fault(TypedDict):
+    field: str
+    message: str
 
 
 class Schema(BaseModel):
@@ -48,6 +61,14 @@ def seconds(moment: datetime, zone: tzinfo) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
 
 
+def all_seconds(moments: list[Any], zone: tzinfo) -> list[float | None]:
+    if not any(moments):
+        return moments
+    if all(moments) and all(map(attrgetter("tzinfo"), moments)):
+        return list(map(datetime.timestamp, moments))
+    return [moment and seconds(moment, zone) for moment in moments]
+
+
 def legible_case_id(value: Any) -> str | None:
     try:
         return _case_id(value)
@@ -63,6 +84,10 @@ def _text(value: Any) -> str:
     if type(value) is float and abs(value) <= LARGEST_EXACT:
         return as_text(value)
     raise ValueError("must be text")
+
+
+def _optional_text(value: Any) -> str | None:
+    return None if value is None else _text(value) or None
 
 
 def _name(value: Any) -> str:
@@ -96,6 +121,8 @@ def _moment(value: Any) -> datetime:
 
 def _attributes(given: Any) -> dict[str, Value]:
     """A null or empty value is a blank, as in a log."""
+    if given is None:
+        return {}
     if type(given) is not dict:
         raise ValueError("must be an object")
     values: dict[str, Value] = {}
@@ -134,15 +161,43 @@ def _step(text: str) -> float:
     raise ValueError("must be seconds, or a duration such as 15m, 1h, 1d or PT1H")
 
 
+def _or_else(clean: CoreSchema, read: Callable[[Any], object]) -> GetPydanticSchema:
+    """Most values need no mending. pydantic's core takes those, several times faster than `read` would."""
+    branches = [(clean, _CLEAN), (core.no_info_plain_validator_function(read), _READ)]
+    return GetPydanticSchema(lambda *_: core.union_schema(list(branches), mode="left_to_right"))
+
+
+def faults(errors: Iterable[Mapping[str, Any]]) -> Iterator[Fault]:
+    """pydantic's errors in the caller's terms. That a value needed mending is none."""
+    plainer = {"extra_forbidden": "unknown key", "model_type": "must be an object"}
+    for error in errors:
+        if _CLEAN not in error["loc"]:
+            steps = (step for step in error["loc"] if step != _READ)
+            path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in steps)
+            message = plainer.get(error["type"], error["msg"].removeprefix("Value error, "))
+            yield {"field": path.lstrip(".") or "body", "message": message}
+
+
+_UNPADDED = core.str_schema(strict=True, pattern=f"(?s)^[^{PADDING}](.*[^{PADDING}])?$")
+_EXACT = core.float_schema(strict=True, gt=-LARGEST_EXACT, lt=LARGEST_EXACT)
+_VALUE = core.union_schema([_UNPADDED, _EXACT, core.bool_schema(strict=True)], mode="left_to_right")
+_PLAIN_TIME = core.no_info_after_validator_function(
+    datetime.fromisoformat, core.str_schema(strict=True, pattern=r"^20[0-9]{2}-[0-9]{2}-[0-9]{2}[T ]")
+)
+
 TEXT = {"type": ["string", "number"], "minLength": 1}
-Text = Annotated[str, PlainValidator(_text), WithJsonSchema({"type": ["string", "number"]})]
-Name = Annotated[str, PlainValidator(_name), WithJsonSchema(TEXT)]
+OptionalText = Annotated[
+    str | None, _or_else(_UNPADDED, _optional_text), WithJsonSchema({"type": ["string", "number", "null"]})
+]
+Name = Annotated[str, _or_else(_UNPADDED, _name), WithJsonSchema(TEXT)]
 CaseId = Annotated[str, PlainValidator(_case_id), WithJsonSchema(TEXT | {"maxLength": limits.CASE_ID_LENGTH})]
 Moment = Annotated[
-    datetime, PlainValidator(_moment), WithJsonSchema({"type": "string", "format": "date-time"})
+    datetime, _or_else(_PLAIN_TIME, _moment), WithJsonSchema({"type": "string", "format": "date-time"})
 ]
 Attributes = Annotated[
-    dict[str, Value], PlainValidator(_attributes, json_schema_input_type=dict[str, Value | None])
+    dict[str, Value],
+    _or_else(core.dict_schema(values_schema=_VALUE, strict=True, fail_fast=True), _attributes),
+    WithJsonSchema(TypeAdapter(dict[str, Value | None] | None).json_schema()),
 ]
 Coverage = Annotated[float, Field(gt=0, lt=1, strict=True, description="Sets every interval and set.")]
 QueryTime = Annotated[float, PlainValidator(query_time), WithJsonSchema({"type": "string"})]

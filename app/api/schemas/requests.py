@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation, model_v
 from typing_extensions import TypedDict
 
 from app.api import limits
-from app.api.schemas.fields import Attributes, CaseId, Coverage, Moment, Name, Schema, Text
+from app.api.schemas.fields import Attributes, CaseId, Coverage, Moment, Name, OptionalText, Schema
 from app.counterfactuals.explanation import Method, Options
 from app.predictor.answer import Label
 from app.predictor.calibration import DEFAULT_COVERAGE
@@ -19,8 +19,8 @@ DEFAULTS = Options()
 class StepIn(TypedDict):
     activity: Name
     start: NotRequired[Moment | None]
-    resource: NotRequired[Text | None]
-    attributes: NotRequired[Attributes | None]
+    resource: NotRequired[OptionalText]
+    attributes: NotRequired[Attributes]
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -34,6 +34,8 @@ def _spell_out(events: Any) -> Any:
         return events
     if len(events) > limits.EVENTS:
         raise ValueError(f"a trace may have at most {limits.EVENTS:,} events")
+    if set(map(type, events)) == {dict}:
+        return events
     return [event if type(event) is dict else {"activity": event} for event in events]
 
 
@@ -51,7 +53,7 @@ class TraceIn(Schema):
     case_id: CaseId | None = None
     events: Events | None = None
     history: Any = Field(None, description="In place of events: a Camunda 7, Camunda 8 or Flowable history.")
-    attributes: Attributes | None = Field(None, description="They hold from the first event.")
+    attributes: Attributes = Field(default_factory=dict, description="They hold from the first event.")
     finished: bool = False
     as_of: Moment | None = Field(None, description="The moment of asking; by default the last event's time.")
     coverage: Coverage = DEFAULT_COVERAGE
