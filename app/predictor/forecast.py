@@ -65,7 +65,8 @@ class Forecaster:
         inputs, situation = read_moments(self.encoding, padded, started_at, moments)
         observed = situation.overdue | (inputs.activity_counts @ self._is_outcome > 0)
         outputs = self._committee.run(inputs, dropout=dropout)
-        return Forecast(outputs, views_of(moments, situation, observed), bands_of(moments))
+        views = views_of(moments, situation, observed, self.encoding.horizon)
+        return Forecast(outputs, views, bands_of(moments))
 
 
 def central(sorted_samples: Floats, coverage: float) -> tuple[Floats, Floats]:

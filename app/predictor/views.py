@@ -22,9 +22,12 @@ VIEWS = len(Stage) * INPUT_MIXES
 BAND_STARTS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 21, 31, 41])
 BANDS = len(BAND_STARTS)
 
+PROMPT = 0.001
+"""A question within this share of a long case's duration counts as asked at the event, not in a silence."""
 
-def views_of(moments: Moments, situation: Situation, observed: Bools) -> Ints:
-    running = np.where(moments.silence > 0, Stage.SILENT.value, Stage.AT_EVENT.value)
+
+def views_of(moments: Moments, situation: Situation, observed: Bools, horizon: float) -> Ints:
+    running = np.where(moments.silence > PROMPT * horizon, Stage.SILENT.value, Stage.AT_EVENT.value)
     stage = np.where(
         observed, Stage.OBSERVED.value, np.where(moments.finished, Stage.FINISHED.value, running)
     )

@@ -1,5 +1,6 @@
 """Calibrating the committee: Platt scaling, the threshold, conformal scores and profiles."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -16,7 +17,7 @@ from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profiles
 
 THIN = 40
-"""A band with fewer cases joins its neighbour."""
+"""A band with fewer cases pools them with its neighbours'."""
 
 
 def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int) -> Calibration:
@@ -27,6 +28,8 @@ def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int
 
     typical = sample.is_typical(readings.case, readings.band)
     is_open = stages_of(readings.view) != Stage.OBSERVED
+    # Where many cases look alike, the served score is one value and the members' scatter around it. A cutoff
+    # from theirs alone could fall just short of it, and lose all those cases at once. So both count.
     scores = label_score(np.array([readings.logit, readings.served_logit]), undesired)
     promised = {
         Promise.DESIRED: np.where(is_open & ~undesired, scores, np.nan),
@@ -63,26 +66,39 @@ def _platt(logits: Floats, undesired: Bools, weight: Floats) -> tuple[float, flo
 def _group(
     readings: Readings, promised: dict[Promise, Floats], random: np.random.Generator
 ) -> tuple[Ints, dict[int, Floats]]:
-    groups = np.arange(VIEWS * BANDS * len(Promise)).reshape(VIEWS, BANDS, len(Promise))
-    scores = {}
+    numbers = np.arange(VIEWS * BANDS * len(Promise)).reshape(VIEWS, BANDS, len(Promise))
+    groups, scores = numbers.copy(), {}
     for view, (promise, own_scores) in product(np.unique(readings.view), promised.items()):
         rows = np.flatnonzero((readings.view == view) & ~np.isnan(own_scores[0]))
-        for first, last in _merged_bands(readings.case[rows], readings.band[rows]):
-            inside = rows[(readings.band[rows] >= first) & (readings.band[rows] <= last)]
-            group = groups[view, first : last + 1, promise] = int(groups[view, first, promise])
-            chosen = inside[one_of_each(readings.case[inside], random)]
-            scores[group] = _harshest(own_scores[:, chosen])
+        for band, own in _by_band(readings.case[rows], readings.band[rows], own_scores[:, rows], random):
+            groups[view, band:, promise] = group = int(numbers[view, band, promise])
+            scores[group] = np.nextafter(own.astype(np.float32), np.float32(np.inf))
     return groups, scores
 
 
-def _harshest(scores: Floats) -> Floats:
-    """The first row, with each quantile raised to the highest of any row.
+def _by_band(
+    case: Ints, band: Ints, scores: Floats, random: np.random.Generator
+) -> Iterator[tuple[int, Floats]]:
+    """The scores that hold from each band on, one to a case.
 
-    Where many cases look alike, the served score is one value and the members' scatter around it. A cutoff
-    from theirs alone could fall just short of it, and lose all those cases at once.
+    Thin bands pool theirs. Most of a pool is from its shortest band, so where the few cases that run longer
+    were harder, they raise it.
     """
-    raised = np.sort(scores).max(axis=0)[scores[0].argsort().argsort()]
-    return np.asarray(np.nextafter(raised.astype(np.float32), np.float32(np.inf)))
+    for first, last in sorted(_merged_bands(case, band)):
+        pool = None
+        for start in range(first, last + 1):
+            rows = np.flatnonzero((band >= start) & (band <= last))
+            if pool is None or start in band:
+                own = scores[:, rows[one_of_each(case[rows], random)]]
+                yield start, (pool := _raised(own[0] if pool is None else pool, own))
+
+
+def _raised(scores: Floats, others: Floats) -> Floats:
+    """The scores, with each conformal quantile at least that of every row of the others, or its greatest."""
+    count, other_count = len(scores), others.shape[1]
+    ranks = np.ceil(np.arange(1, count + 1) * (other_count + 1) / (count + 1)).astype(int)
+    floor = np.sort(others).max(axis=0)[ranks.clip(1, other_count) - 1]
+    return np.asarray(np.maximum(np.sort(scores), floor)[scores.argsort().argsort()])
 
 
 def _merged_bands(case: Ints, band: Ints) -> list[tuple[int, int]]:
