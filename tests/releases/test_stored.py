@@ -1,0 +1,55 @@
+"""What a released version stored opens whole, and gives the answers that it gave then.
+
+Each archive holds a bundle trained on 120 simulated cases, a SQLite database with feedback, and the answers.
+Add one for each new format, and never rewrite one.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.api.traces import AT_RISK, answer
+from tests.servers import Server
+
+
+@pytest.fixture(
+    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name
+)
+def stored(request, tmp_path_factory):
+    shutil.unpack_archive(request.param, folder := tmp_path_factory.mktemp("stored"), filter="data")
+    database = f"sqlite:///{folder}/counterflow.db"
+    with Server(folder / "models", database_url=database, revised_plus_processes=1) as server:
+        yield server.client, json.loads((folder / "answers.json").read_text())
+
+
+def assert_holds(now, then):
+    """Keys may have been added, and another processor rounds differently."""
+    if isinstance(then, dict):
+        for key in then.keys() - {"request_id"}:
+            assert_holds(now[key], then[key])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == (pytest.approx(then, rel=1e-3, abs=1e-5) if isinstance(then, float) else then)
+
+
+def test_the_answers_are_those_of_the_release(stored):
+    client, questions = stored
+    for each in questions:
+        response = (
+            client.post(each["path"], json=each["body"]) if "body" in each else client.get(each["path"])
+        )
+        assert_holds(answer(response), each["answer"])
+    assert answer(client.get("/audit/latest"))["calibration"] == "feedback-30"
+
+
+@pytest.mark.parametrize("method", ["search", "revised_plus"])
+def test_both_methods_still_explain(stored, method):
+    client, _ = stored
+    events = [*AT_RISK, "Final review", "Withdrawn"]
+    body = {"events": events, "finished": True, "method": method, "budget_ms": 60_000, "what_if": True}
+    explanation = answer(client.post("/explain", json=body))
+    assert explanation["counterfactuals"] or explanation["none_because"]["code"] == "not_foreseen"
