@@ -74,8 +74,7 @@ def _tune_interpreter() -> None:
 
 def serve(settings: Settings) -> None:
     """Run until a signal; then answer the requests in progress, and return."""
-    settings.require_keys_off_loopback()
-    _require_free_address(settings.host, settings.port)
+    require_address(settings)
     # uvicorn raises the signal again once it has drained.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     options: dict[str, Any] = {
@@ -105,8 +104,10 @@ def serve(settings: Settings) -> None:
         )
 
 
-def _require_free_address(host: str, port: int) -> None:
-    """uvicorn would find out only once the models are loaded, and say so in the middle of its log."""
+def require_address(settings: Settings) -> None:
+    """uvicorn would find it taken only once the models are loaded, and say so in the middle of its log."""
+    settings.require_keys_off_loopback()
+    host, port = settings.host, settings.port
     try:
         family, *_, address = socket.getaddrinfo(host, port)[0]
         socket.create_server(address, family=family).close()

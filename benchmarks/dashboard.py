@@ -15,12 +15,12 @@ from app.store import journal, tallies
 from app.store.database import Database
 from app.store.migrate import migrate
 from app.store.records import AuditRow, Entry, LatestAnswer, Prediction
+from app.units import DAY
 from benchmarks.load import API_KEYS, Request, in_turn, percentile
 from benchmarks.servers import trained
 from benchmarks.tables import markdown
 from tests.servers import Postgres, Server
 
-DAY = 86_400
 DAYS = 30
 PER_CASE = 10
 ANSWER = '{"decision":"abstain","note":"%s"}' % ("as long as a real answer " * 16)

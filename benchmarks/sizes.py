@@ -125,7 +125,8 @@ def main():
         with serving(FOLDER / f"models-{name}", api_keys=API_KEYS, revised_plus_processes=1) as server:
             (model,) = server.client.get("/models", headers={"X-API-Key": KEY}).json()
             rows += route_times(name, server.port, model)
-    print("", markdown(("Model", "Median, ms", *(f"{n:,} events" for n in LENGTHS)), rows), sep="\n")
+    if rows:
+        print("", markdown(("Model", "Median, ms", *(f"{n:,} events" for n in LENGTHS)), rows), sep="\n")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def load_bundle(path: Path) -> Bundle:
         quality=manifest.quality,
         files=files,
         predictor=predictor,
-        explainer=Explainer.from_files(files, manifest.task, predictor),
+        explainer=Explainer(files, manifest.task, predictor),
         processing_time=ProcessingTime.from_files(files),
         curves=Curves.from_files(files),
         examples=EXAMPLES_JSON.validate_json(files[EXAMPLES]),

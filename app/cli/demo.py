@@ -34,7 +34,7 @@ def demo(
     if "database_url" not in settings.model_fields_set:
         # Made-up cases stay out of the database that `serve` uses by default.
         settings = settings.model_copy(update={"database_url": f"sqlite:///{folder / 'counterflow.db'}"})
-    settings.require_keys_off_loopback()
+    main.require_address(settings)  # Before a minute of training.
     replay(settings, _bundle(folder), *last_day(time.time()))
     typer.echo(_invitation(settings))
     main.serve(settings)

@@ -10,11 +10,12 @@ from rich.table import Table
 
 from app.bundle.bundle import Bundle
 from app.service.cards import model_card, rule_cards
+from app.units import DAY, HOUR, MINUTE
 from app.web.report import render_report
 
 Figures = Mapping[str, Any]
 Row = tuple[str, ...]
-UNITS = {"d": 86_400, "h": 3600, "min": 60, "s": 1}
+UNITS = {"d": DAY, "h": HOUR, "min": MINUTE, "s": 1}
 
 
 def write_report(path: Path, bundle: Bundle, quality: Figures) -> None:

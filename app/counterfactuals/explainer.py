@@ -1,7 +1,7 @@
 """A trace in, its counterfactuals out, by either method."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
@@ -43,10 +43,6 @@ class Explainer:
         self.give_aways = frozenset(
             predictor.encoding.activities[each] for each in self.experience.give_aways
         )
-
-    @classmethod
-    def from_files(cls, files: Files, task: Task, predictor: Predictor) -> Self:
-        return cls(files, task, predictor)
 
     @cached_property
     def revised_plus(self) -> "RevisedPlus":

@@ -20,6 +20,8 @@ class Options(NamedTuple):
     coverage: float = 0.9
     budget: float = 2.0
     """Seconds left to answer in."""
+    typical: bool = False
+    """Whether all of a finished trace must become like training cases, and not only what is changed."""
 
 
 class Edit(NamedTuple):

@@ -32,6 +32,7 @@ class Problem:
     ) -> None:
         self.trace, self.answer, self.predictor, self.finished = trace, answer, predictor, trace.finished
         self.manifold, self.coverage, self.horizon = manifold, options.coverage, options.horizon
+        self.typical = options.typical
         self.variations = predictor.vary(trace)
         self._silent = predictor.silence(trace) > 0
         self.known = len(predictor.encoding.activities)

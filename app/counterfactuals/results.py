@@ -28,6 +28,7 @@ def counterfactuals(
 def _checked(problem: Problem, variants: Sequence[Ids], rules: RuleBook) -> Iterator[Counterfactual]:
     traces = [problem.variations.trace(problem.candidate(ids)) for ids in variants]
     answers = problem.predictor.predict(traces, problem.coverage)
+    before = None if problem.answer.reason == "outcome_observed" else problem.answer.probability
     for ids, trace, answer, density in zip(variants, traces, answers, problem.density(variants), strict=True):
         read_whole = problem.predictor.task.log.until_end(trace) == trace
         if read_whole and answer.predicted == "desired" and answer.probability < problem.answer.probability:
@@ -38,7 +39,7 @@ def _checked(problem: Problem, variants: Sequence[Ids], rules: RuleBook) -> Iter
                 decision=answer.decision,
                 distance=problem.distance(ids),
                 edits=edits,
-                summary=summary(problem.trace, edits, problem.answer.probability, answer.probability),
+                summary=summary(problem.trace, edits, before, answer.probability),
                 density_percentile=density,
                 conformance=rules.check(trace.activities, trace.finished),
             )

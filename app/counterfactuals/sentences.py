@@ -11,11 +11,18 @@ _MOST_CLAUSES = 5
 _MOST_STEPS = 8
 
 
-def summary(trace: Trace, edits: Sequence[Edit], before: float, after: float) -> str:
-    """Such as: Do “Send reminder” next: the predicted risk falls from 82% to 9%."""
+def summary(trace: Trace, edits: Sequence[Edit], before: float | None, after: float) -> str:
+    """Such as: Do “Send reminder” next: the predicted risk falls from 82% to 9%.
+
+    `before` is None where the outcome has happened, and the trace is what led up to it.
+    """
     clauses = [_clause(trace, list(run)) for run in _runs(edits)]
     if len(clauses) > _MOST_CLAUSES:
         clauses[_MOST_CLAUSES - 1 :] = [f"{len(clauses) - _MOST_CLAUSES + 1} more changes"]
+    if before is None:
+        return (
+            f"With {_listed(clauses)}, the predicted risk of ending badly would have been {_percent(after)}."
+        )
     risks = f"{_percent(before)} to {_percent(after)}"
     if not trace.finished and all(
         edit.op == "insert" and edit.position == len(trace.events) for edit in edits

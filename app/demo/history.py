@@ -6,9 +6,9 @@ from typing import NamedTuple
 from app.demo.process import DESIRED, UNDESIRED
 from app.demo.simulator import simulate
 from app.eventlog.trace import Trace
+from app.units import DAY
 
 CASES = 400
-DAY = 86_400
 CASE_LASTS = DAY / 8
 
 

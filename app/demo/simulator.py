@@ -8,8 +8,8 @@ from random import Random
 
 from app.demo.process import DESIRED, UNDESIRED, Applicant, Move, State, moves
 from app.eventlog.trace import Event, Trace, Value
+from app.units import DAY, MINUTE
 
-MINUTE, DAY = 60, 86_400
 OPENS, SPAN = datetime(2026, 1, 5, tzinfo=UTC).timestamp(), 180 * DAY
 # An ordinary wait is this long times Beta(1, HASTE); any longer one is a silence that puts customers off.
 PATIENCE, HASTE = 3 * DAY, 6

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
 
@@ -25,7 +26,7 @@ class EventLog:
     notes: tuple[str, ...]
     """What was left out or assumed in reading."""
 
-    @property
+    @cached_property
     def case_count(self) -> int:
         return self.events["case"].n_unique()
 
@@ -49,7 +50,7 @@ class EventLog:
         for first, end in pairwise([*bounds[:-1:cases], bounds[-1]]):
             yield self._with(itemgetter(slice(first, end)))
 
-    @property
+    @cached_property
     def activities(self) -> set[str]:
         return set(self.events["activity"].unique())
 

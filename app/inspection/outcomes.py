@@ -7,6 +7,7 @@ import polars as pl
 
 from app.eventlog.log import EventLog
 from app.eventlog.trace import as_text
+from app.units import DAY, HOUR, MINUTE
 
 UNWELCOME = re.compile(
     r"reject|declin|den(y|ied)|refus|cancel|withdraw|abort|fail|escalat|complain|deviant|undesired|churn|"
@@ -16,7 +17,7 @@ UNWELCOME = re.compile(
 VERDICT = re.compile(r"label|outcome|result|target|decision", re.IGNORECASE)
 RAREST, COMMONEST = 0.02, 0.9
 OF_A_FORM = 5
-UNITS = (("P{}D", 86_400), ("PT{}H", 3_600), ("PT{}M", 60), ("PT{}S", 1))
+UNITS = (("P{}D", DAY), ("PT{}H", HOUR), ("PT{}M", MINUTE), ("PT{}S", 1))
 
 
 @dataclass(frozen=True)

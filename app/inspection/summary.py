@@ -9,9 +9,9 @@ import polars as pl
 
 from app.eventlog.headers import fold
 from app.eventlog.log import EventLog
+from app.units import DAY
 
 VARIANTS = 20
-DAY = 86_400
 EPOCH = datetime.fromtimestamp(0, UTC)
 
 

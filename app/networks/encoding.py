@@ -1,8 +1,8 @@
 """What a model knows of a process: its vocabularies and the scales of its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +83,9 @@ class Encoding(BaseModel):
     @property
     def unknown_activity(self) -> int:
         return len(self.activities)
+
+    def ids_of(self, activities: Iterable[str]) -> tuple[int, ...]:
+        return tuple(map(self.activity_ids.get, activities, repeat(self.unknown_activity)))
 
     @cached_property
     def resource_tokens(self) -> dict[str | None, int]:

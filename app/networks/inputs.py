@@ -8,9 +8,8 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.networks.encoding import ABSENT, Encoding
 from app.networks.steps import Steps
+from app.units import DAY, MINUTE, WEEK, YEAR
 
-MINUTE, DAY, WEEK = 60.0, 86_400.0, 604_800.0
-YEAR = 365.2425 * DAY
 FIRST_MONDAY = 4 * DAY
 MISSING = -1.0
 """Stands for a number that is not given; all others lie between 0 and 1."""

@@ -26,8 +26,8 @@ class History(NamedTuple):
 
 def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
     """The state for `Predictor.adapted`. It does not depend on the order of the histories."""
-    cutoff = complete_until(predictor, (history.finished_at for history in histories))
-    now = cutoff + predictor.encoding.horizon
+    endings = [history.finished_at for history in histories]
+    now, cutoff = _now(endings), complete_until(predictor, endings)
     groups = predictor.calibration.groups.tolist()
     cohorts: dict[str, dict[int, list[tuple[float, int, float]]]] = {
         "settled": defaultdict(list),
@@ -52,13 +52,14 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
 
 
 def complete_until(predictor: Predictor, endings: Iterable[float | None]) -> float:
-    """Cases that started by then have had time to end.
+    """Cases that started by then have had time to end."""
+    return _now(endings) - predictor.encoding.horizon
 
-    It goes by the process's own clock, so that a replay adapts like live traffic. One wrong date
-    cannot move it.
-    """
+
+def _now(endings: Iterable[float | None]) -> float:
+    """By the process's own clock, so that a replay adapts like live traffic. No one wrong date moves it."""
     latest = sorted(ending for ending in endings if ending is not None)[-LATEST_ENDINGS:]
-    return median_low(latest) - predictor.encoding.horizon if latest else -math.inf
+    return median_low(latest) if latest else -math.inf
 
 
 def _one_score_a_group(history: History, groups: Any, now: float) -> dict[int, tuple[int, float]]:

@@ -1,6 +1,6 @@
 """What held-out cases and feedback have shown about the committee's outputs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -51,7 +51,7 @@ class Calibration:
         return np.asarray((1 + np.tanh((slope * logits + intercept) / 2)) / 2)
 
     @cached_property
-    def cutoffs(self) -> Any:
+    def cutoffs(self) -> Callable[[float], Floats]:
         """coverage -> the greatest score that is let in, by [view, band, promise]."""
         return lru_cache(maxsize=32)(self._cutoffs)
 

@@ -13,7 +13,8 @@ from app.networks.inputs import Moments, read_moments
 from app.networks.steps import Steps
 from app.predictor.views import bands_of, views_of
 
-LOGIT, LOW, MEDIAN, HIGH = range(4)
+LOGIT, MEDIAN = 0, 2
+"""Among the network's outputs. A low and a high quantile of the time lie either side of its median."""
 
 
 @dataclass(frozen=True, eq=False)

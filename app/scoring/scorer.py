@@ -59,7 +59,7 @@ class Scorer:
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer.from_files(self.files, self.task, self.predictor)
+        return Explainer(self.files, self.task, self.predictor)
 
     @cached_property
     def as_of(self) -> float | None:

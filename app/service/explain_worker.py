@@ -45,7 +45,7 @@ class Worker:
 
     def load(self, task: Task, files: Files) -> None:
         predictor = Predictor.from_files(files, task)
-        explainer = Explainer.from_files(files, task, predictor)
+        explainer = Explainer(files, task, predictor)
         explainer.warm(self._method)
         self._models[task.name] = predictor, explainer
         self._adapted.pop(task.name, None)

@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 from app.errors import InvalidRequest
 from app.predictor.flat import iso_time
 from app.store import tallies
-from app.store.tallies import HOUR, MINUTE, Bucket, Window
+from app.store.tallies import Bucket, Window
 from app.store.tally import COVERAGES, PROBABILITY_WIDTH, REMAINING_WIDTH, Count, Tally
+from app.units import DAY, HOUR, MINUTE
 
-DAY = 24 * HOUR
 STEPS = (MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY)
 USUAL_BUCKETS = 48
 MOST_ROWS = 11_000

@@ -1,18 +1,17 @@
 """Deleting what is older than the retention period."""
 
-from datetime import timedelta
-
 from sqlalchemy import ColumnElement, Table, delete, literal_column, select
 
 from app.store.database import Database
 from app.store.tables import audit, cases, mentions, predictions, tallies
+from app.units import DAY
 
 ROWS_AT_ONCE = 5000
 
 
 def purge(database: Database, days: float, now: float) -> dict[str, int]:
     """Return the rows deleted from each table."""
-    before = now - timedelta(days=1).total_seconds() * days
+    before = now - days * DAY
     # Audit rows go before their mentions: if this is interrupted, erasure still finds every payload.
     expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)}
     expired[tallies] = tallies.c.start + tallies.c.span <= before

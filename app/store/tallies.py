@@ -11,8 +11,8 @@ from app.store.bulk import Insert, insert_all
 from app.store.records import Prediction
 from app.store.tables import predictions, tallies
 from app.store.tally import Tally, packed_tally
+from app.units import HOUR, MINUTE
 
-HOUR, MINUTE = 3600, 60
 SPANS = (HOUR, 5 * MINUTE, MINUTE)
 
 

@@ -70,13 +70,15 @@ def _group(
     groups, scores = numbers.copy(), {}
     for view, (promise, own_scores) in product(np.unique(readings.view), promised.items()):
         rows = np.flatnonzero((readings.view == view) & ~np.isnan(own_scores[0]))
-        for band, own in _by_band(readings.case[rows], readings.band[rows], own_scores[:, rows], random):
+        for band, own in scores_by_band(
+            readings.case[rows], readings.band[rows], own_scores[:, rows], random
+        ):
             groups[view, band:, promise] = group = int(numbers[view, band, promise])
             scores[group] = np.nextafter(own.astype(np.float32), np.float32(np.inf))
     return groups, scores
 
 
-def _by_band(
+def scores_by_band(
     case: Ints, band: Ints, scores: Floats, random: np.random.Generator
 ) -> Iterator[tuple[int, Floats]]:
     """The scores that hold from each band on, one to a case.

@@ -97,8 +97,7 @@ def activity_counts(variants: Sequence[Ids], activities: int) -> Ints:
 
 
 def ids_of(explainer: Explainer, trace: Trace) -> Ids:
-    encoding = explainer.predictor.encoding
-    return tuple(encoding.activity_ids.get(each, encoding.unknown_activity) for each in trace.activities)
+    return explainer.predictor.encoding.ids_of(trace.activities)
 
 
 def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> Figures:

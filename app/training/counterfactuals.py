@@ -64,7 +64,7 @@ def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> E
     index = predictor.encoding.activity_ids
     tally: Tally = Counter()
     for case in cases:
-        ids = tuple(index.get(each, len(index)) for each in task.outcome.before(case.trace).activities)
+        ids = predictor.encoding.ids_of(task.outcome.before(case.trace).activities)
         tally[ids, case.trace.finished, case.undesired] += 1
 
     follows: Counter[tuple[int, int]] = Counter()

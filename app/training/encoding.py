@@ -10,7 +10,7 @@ from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace, Value, as_text
 from app.networks.encoding import Encoding, Scale, UsualStep
-from app.networks.inputs import YEAR
+from app.units import YEAR
 
 SEASONAL_FROM = 3 * YEAR
 NEARLY_ALL = 0.95

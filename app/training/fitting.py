@@ -50,7 +50,7 @@ def fit_bundle(
     finally:
         other_core.shutdown(kill_workers=True)
     files |= fit_curves(task, cases, predictor, ProcessingTime.from_files(files))
-    explainer = Explainer.from_files(files, task, predictor)
+    explainer = Explainer(files, task, predictor)
     files[EXAMPLES] = EXAMPLES_JSON.dump_json(showcase(predictor, explainer, cases))
     progress("Measuring on held-out cases", 1)
     return files, {"cases": labelled.account(len(later)), **quality, "counterfactuals": explainer_quality}

@@ -12,10 +12,10 @@ from app.eventlog.log import EventLog
 from app.eventlog.task import Outcome, Task
 from app.eventlog.trace import Trace, as_text
 from app.training.names import absent_names
+from app.units import DAY
 
 FEWEST_OF_A_CLASS = 10
 MISTYPED = 5
-SECONDS_A_DAY = 86_400
 OPEN_AFTER_OUTCOME = "still open after the outcome's activity (does finished_when lack it?)"
 
 
@@ -108,7 +108,7 @@ def _without_late_starters(
     early = [case for case in cases if case.started_at <= log_end - horizon]
     if len(early) == len(cases):
         return Labelled(cases, dropped, [])
-    window = f"{horizon / SECONDS_A_DAY:.3g} days"
+    window = f"{horizon / DAY:.3g} days"
     if len(early) < len(cases) / 2 or _rarer_outcome(early) < FEWEST_OF_A_CLASS:
         note = (
             f"Only {len(early)} of {len(cases)} cases started {window} or more before the log ends, so the "

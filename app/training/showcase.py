@@ -8,13 +8,13 @@ from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.eventlog.case import Case
 from app.eventlog.trace import Event, Trace, Value, as_text
-from app.networks.inputs import DAY
 from app.predictor.predictor import Predictor
 from app.training.prefixes import open_prefixes, thinned
+from app.units import DAY, HOUR
 
 PATHS = 300
 TRIES = 20
-MORNING = 9 * 3600
+MORNING = 9 * HOUR
 
 
 def showcase(predictor: Predictor, explainer: Explainer, cases: Sequence[Case]) -> tuple[Trace, ...]:

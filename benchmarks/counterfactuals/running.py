@@ -66,7 +66,7 @@ def _held_out(name):
         write_folder(folder, task, quality, {**files, **more})
     _, files = read_folder(folder)
     prefixes = [prefix.trace for prefix in open_prefixes(task.outcome, thinned(later, 500))]
-    return Explainer.from_files(files, task, Predictor.from_files(files, task)), prefixes
+    return Explainer(files, task, Predictor.from_files(files, task)), prefixes
 
 
 def _demo(folder):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from app.networks.inputs import DAY
 from app.training.prefixes import open_prefixes
 from app.training.quality import model_claims
+from app.units import DAY
 from benchmarks.prediction.peer import Peer
 from benchmarks.tables import markdown
 

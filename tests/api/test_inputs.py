@@ -89,6 +89,7 @@ def test_shuffled_events_get_the_same_answer_and_a_warning(client):
         ("/explain", trace(count=21), "count"),
         ("/explain", trace(budget_ms=60_001), "budget_ms"),
         ("/explain", trace(method="revised_plus"), "switched off"),
+        ("/explain", trace(typical=True), "finished"),
         ("/conformance", trace(rules="Bogus[a]"), "Bogus"),
         ("/outcomes", {"case_id": "a", "outcome": "bad"}, "outcome"),
     ],

@@ -7,8 +7,9 @@ import pytest
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.demo.process import DESIRED, REMEDIES, UNDESIRED
-from app.demo.simulator import DAY, true_risk
+from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
+from app.units import DAY
 from tests.counterfactuals.checks import names, sent_again, with_rules
 
 UNHURRIED = Options(budget=60)

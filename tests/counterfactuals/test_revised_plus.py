@@ -141,7 +141,7 @@ def test_a_decoding_that_displaces_an_unknown_activity_can_be_scored(explainer):
 
 
 def test_it_never_falls_back_on_the_search(demo_bundle, lost):
-    explainer = Explainer.from_files(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
+    explainer = Explainer(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
     explainer.revised_plus.ITERATIONS = 0
     assert explainer.explain(lost[0], OPTIONS._replace(method="search")).counterfactuals
     assert not explainer.explain(lost[0], OPTIONS).counterfactuals

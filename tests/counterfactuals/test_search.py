@@ -113,6 +113,7 @@ def test_a_trace_that_holds_its_outcome_is_explained_up_to_it(explainer, explain
     assert explanation.answer.reason == "outcome_observed"
     assert explanation.counterfactuals
     assert all(set(names(found)).isdisjoint(UNDESIRED) for found in explanation.counterfactuals)
+    assert "risk of ending badly would have been" in explanation.counterfactuals[0].summary
 
 
 def test_the_users_rules_are_hard_constraints(demo_bundle, explained):

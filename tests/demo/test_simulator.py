@@ -6,9 +6,10 @@ import pytest
 
 from app.demo.files import write_demo
 from app.demo.process import REMEDIES, UNDESIRED
-from app.demo.simulator import DAY, simulate, true_risk
+from app.demo.simulator import simulate, true_risk
 from app.eventlog.task import read_task
 from app.eventlog.trace import Event, Trace
+from app.units import DAY
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.networks.inputs import DAY
 from app.predictor.adaptation import History, adapt
 from app.training.quality import model_claims
+from app.units import DAY
 
 
 @pytest.fixture(scope="module")

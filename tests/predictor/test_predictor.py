@@ -4,10 +4,10 @@ import pytest
 from app.demo.simulator import simulate, true_risk
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace
-from app.networks.inputs import DAY
 from app.predictor.views import band_of
 from app.training.prefixes import open_prefixes
 from app.training.quality import model_claims
+from app.units import DAY
 
 RUNNING = [trace.prefix(2 + number % 6) for number, trace in enumerate(simulate(60, seed=5)[:50])]
 LEFT_OUT = {
@@ -96,6 +96,12 @@ def test_a_silent_case_grows_riskier(predictor):
     silent = [trace._replace(as_of=trace.events[-1].timestamp + 6 * DAY) for trace in smooth]
     before, after = (model_claims(predictor.predict(traces)).probability for traces in (smooth, silent))
     assert (after > before + 0.1).mean() > 0.9
+
+
+def test_a_question_a_second_after_an_event_is_one_at_the_event(predictor):
+    prompt = [trace._replace(as_of=trace.events[-1].timestamp + 1) for trace in RUNNING]
+    at_once, later = ([each.evidence.group for each in predictor.predict(each)] for each in (RUNNING, prompt))
+    assert at_once == later
 
 
 def test_an_outcome_that_has_occurred_is_certain(predictor):

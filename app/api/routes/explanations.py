@@ -21,7 +21,7 @@ async def explain(body: ExplainIn, context: ContextDep) -> ExplanationOut:
     asked = await context.prepare(lambda: submitted(body, context.model(body.model)))
     left = body.budget_ms / 1000 - (time.monotonic() - context.arrived)
     options = Options(
-        body.count, body.method, body.frozen_events, body.horizon, body.controllable, body.coverage, left
+        budget=left, **{name: getattr(body, name) for name in Options._fields if name != "budget"}
     )
     explanation = await context.service.explainers.explain(asked.question, options)
     found = await context.prepare(

@@ -23,13 +23,14 @@ from typing_extensions import TypedDict
 
 from app.api import limits
 from app.eventlog.trace import PADDING, Value, as_text
+from app.units import DAY, HOUR, MINUTE, WEEK
 
 YEARS = range(1900, 2200)
 LARGEST_EXACT = 2**53
 ISO_DATE = re.compile(r"\d{4}-?\d\d-?\d\d($|[Tt ])")
 ZONE_AFTER_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)\[[\w/+-]+\]$")
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
-UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+UNITS = {"ms": 0.001, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 DURATION = TypeAdapter(timedelta)
 # They label the branches of `_or_else` in the location of an error.
 _CLEAN, _READ = "\x00clean", "\x00read"

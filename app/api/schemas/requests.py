@@ -80,6 +80,15 @@ class ExplainIn(TraceIn):
     horizon: Annotated[int, Field(ge=0, le=limits.HORIZON)] = DEFAULTS.horizon
     controllable: Annotated[tuple[Name, ...], Field(max_length=limits.EVENTS, fail_fast=True)] | None = None
     budget_ms: Annotated[float, Field(gt=0, le=limits.BUDGET_MS)] = DEFAULTS.budget * 1000
+    typical: bool = Field(
+        DEFAULTS.typical, description="Also mend the trace's own steps that no training case shows."
+    )
+
+    @model_validator(mode="after")
+    def _typical_can_be_had(self) -> Self:
+        if self.typical and not (self.finished and self.method == "search"):
+            raise ValueError("typical needs a finished trace and the method search")
+        return self
 
 
 class ConformanceIn(TraceIn):

@@ -19,7 +19,6 @@ SURE = 3.0
 
 # Prices, in edits.
 LOST_EVENT, NEW_EVENT = 0.02, 0.01  # at one distance: add a step, else drop one, else do both by replacing
-UNSEEN_STEP = 0.8  # one that the edits bring in; the trace's own are no reason for an edit
 BROKEN_RULE = 2.5
 DOUBT = 2.0  # for each unit of log odds short of SURE
 WHOLE_WAY = 10.0  # from the trace's risk down to SURE
@@ -27,14 +26,18 @@ WHOLE_WAY = 10.0  # from the trace's risk down to SURE
 
 class Standards(NamedTuple):
     lowest_density: float
+    unseen: float
+    """For each directly-follows pair that no training case shows."""
     sparse: float
     off_track: float
     alternative: float
     """How much more than the best result another may cost."""
 
 
-FINISHED = Standards(lowest_density=2.5, sparse=5.0, off_track=4.0, alternative=4.0)
-RUNNING = Standards(lowest_density=1.0, sparse=0.5, off_track=0.9, alternative=0.75)
+FINISHED = Standards(lowest_density=2.5, unseen=0.8, sparse=5.0, off_track=4.0, alternative=4.0)
+TYPICAL = FINISHED._replace(unseen=2.5, sparse=15.0, off_track=12.0)
+"""Here an unseen step outweighs the edits that mend it."""
+RUNNING = Standards(lowest_density=1.0, unseen=0.8, sparse=0.5, off_track=0.9, alternative=0.75)
 """Good advice is what staff do too seldom, and each step of it is real work: no price here buys one."""
 
 _EVENTS_AT_ONCE = 10_000
@@ -76,11 +79,14 @@ class Appraiser:
 
     def __init__(self, problem: Problem, experience: Experience, deadline: Deadline) -> None:
         self.problem, self.experience, self.deadline = problem, experience, deadline
-        self.standards = FINISHED if problem.finished else RUNNING
+        self.standards = TYPICAL if problem.typical else FINISHED if problem.finished else RUNNING
         self.seen: dict[Ids, Candidate] = {}
         self._outlooks: dict[Ids, Outlook] = {}
         self._measured: set[Ids] = set()
-        self.oddness = experience.oddness_after(problem.ids, problem.finished)
+        # The trace's own unseen steps did happen, so unless asked they are no reason for an edit.
+        self.oddness = (
+            experience.oddness if problem.typical else experience.oddness_after(problem.ids, problem.finished)
+        )
         usual = experience.usual_risk[problem.finished], experience.usual_doubt[problem.finished]
         risks = np.array([problem.predictor.threshold, problem.answer.probability, *usual])
         threshold, start, risk, doubt = _log_odds(risks).tolist()
@@ -139,7 +145,7 @@ class Appraiser:
             distance
             + LOST_EVENT * (len(problem.ids) - kept)
             + NEW_EVENT * (length - kept)
-            + UNSEEN_STEP * unseen_steps(self.oddness, framed)
+            + self.standards.unseen * unseen_steps(self.oddness, framed)
             + BROKEN_RULE * broken
         )
         columns = (distance, edits, broken == 0, experience.total_lean(framed))

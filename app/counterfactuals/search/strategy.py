@@ -10,6 +10,7 @@ from app.counterfactuals.search.appraisal import Appraiser, Candidate
 from app.counterfactuals.search.choice import distinct
 from app.counterfactuals.search.proposals import LEAN, Proposals
 from app.counterfactuals.search.shrink import shrink
+from app.counterfactuals.search.smoothing import smoothed
 
 BEAM = 2
 MOST_ROUNDS = 12
@@ -57,7 +58,9 @@ def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
     problem = appraiser.problem
     affordable = max(EVENTS_A_ROUND // (len(problem.ids) + 1), 12)
     trials = effort * min(int(np.clip(problem.known, *TRIALS)), affordable)
-    beam, expanded, lowest = [problem.ids], set(), np.inf
+    beam, expanded, lowest = [smoothed(appraiser) if problem.typical else problem.ids], set(), np.inf
+    if problem.typical:
+        appraiser.appraise(beam)
     only_adds = problem.frozen == len(problem.ids)
     for _ in range(problem.horizon if only_adds else MOST_ROUNDS):
         if not beam or appraiser.deadline.passed():
