@@ -20,6 +20,7 @@ from app.training.losses import QUANTILES, Targets, outcome_loss, remaining_time
 from app.training.progress import Progress
 
 DROPOUT_SAMPLES = 50
+DROPPED_SHARE = 0.5
 LEARNING_RATE = 8e-3
 WEIGHT_DECAY = 0.05
 AVERAGING = 0.04
@@ -53,7 +54,7 @@ def fit_committee(examples: Examples, folds: Ints, progress: Progress, seed: int
         progress("Fitting the predictor", done)
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 2 * (1 - done))
         for inputs, targets in islice(course, steps):
-            outputs = committee(*map(torch.from_numpy, inputs), dropout_masks(1, len(inputs.summary)))
+            outputs = committee(*map(torch.from_numpy, inputs), _lesson_masks(len(inputs.summary)))
             loss = _loss(outputs, targets, ~targets.held_out) + sparsity_penalty(committee, len(folds))
             optimiser.zero_grad()
             torch.autograd.backward(loss)
@@ -96,6 +97,11 @@ def _untrained(examples: Examples, sample: Sequence[Lesson]) -> Committee:
     rate = (targets.undesired * targets.outcome_weight).sum() / targets.outcome_weight.sum()
     committee.start_at(rate, *targets.remaining.quantile(QUANTILES))
     return committee
+
+
+def _lesson_masks(moments: int) -> Tensor:
+    """The pass without dropout gives the answers. Left untrained, it would pull times toward their mean."""
+    return dropout_masks(1, moments).where(torch.rand(1, MEMBERS, moments, 1) < DROPPED_SHARE, 1.0)
 
 
 def _loss(outputs: Tensor, targets: Targets, counted: Tensor) -> Tensor:
