@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from app.arrays import Floats
+from app.arrays import Bools, Floats
 
 ABSENT = 0
 """The token of a resource or category that is not given or not known."""
@@ -105,3 +105,11 @@ class Encoding(BaseModel):
     def attribute_columns(self) -> dict[str, int]:
         """The categories, then the numbers."""
         return dict(zip((*self.categories, *self.numbers), count()))
+
+    @cached_property
+    def is_usual(self) -> Bools:
+        """For each of those columns. A category none of whose values is known never counts."""
+        learned = {name for name, _ in self.category_tokens} | self.numbers.keys()
+        return np.array(
+            [name in learned and name in self.usual_attributes for name in self.attribute_columns], bool
+        )

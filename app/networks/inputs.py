@@ -44,6 +44,8 @@ class Situation(NamedTuple):
     overdue: Bools
     has_resources: Bools
     has_attributes: Bools
+    lacks_attributes: Bools
+    """Whether one of the usual attributes is absent or unknown."""
 
 
 def read_moments(
@@ -75,8 +77,8 @@ def read_moments(
     in_prefix = np.arange(activities.shape[1]) < moments.length[:, None]
     tokens = np.concatenate([resources[..., None], categories], axis=2)
     token_counts = _counts(tokens[moments.trace], in_prefix, encoding.token_count)
-    last_tokens = np.zeros(token_counts.shape, np.float32)
-    last_tokens[np.arange(len(now))[:, None], tokens[last]] = 1
+    current, last_tokens = tokens[last], np.zeros(token_counts.shape, np.float32)
+    last_tokens[np.arange(len(now))[:, None], current] = 1
     token_counts[:, ABSENT] = last_tokens[:, ABSENT] = 0
 
     inputs = Inputs(
@@ -89,11 +91,14 @@ def read_moments(
         summary=_bounded(np.concatenate([latest, greatest, progress], axis=1)),
     )
     first_category = len(encoding.resource_tokens)
+    has_numbers = latest[:, 3:] >= 0
+    known = np.concatenate([current[:, 1:] != ABSENT, has_numbers], axis=1)
     situation = Situation(
         elapsed=now,
         overdue=now > (encoding.deadline or np.inf),
         has_resources=_any(token_counts[:, :first_category]),
-        has_attributes=_any(token_counts[:, first_category:]) | _any(latest[:, 3:] >= 0),
+        has_attributes=_any(token_counts[:, first_category:]) | _any(has_numbers),
+        lacks_attributes=_any(~known & encoding.is_usual),
     )
     return inputs, situation
 

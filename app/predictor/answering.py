@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -95,11 +96,11 @@ def _remaining(
     """Each moment's remaining time, and its interval before conformalisation."""
     raw = forecast.remaining(encoding)
     point = raw[1]
-    group = forecast.view, forecast.band, Promise.REMAINING.value
-    low, high = stretched(*raw, calibration.cutoffs(coverage)[group])
+    factors = partial(calibration.cutoffs, forecast, Promise.REMAINING.value)
+    low, high = stretched(*raw, factors(coverage))
     usual_low, usual_high = low, high
     if coverage != DEFAULT_COVERAGE:
-        usual_low, usual_high = stretched(*raw, calibration.cutoffs(DEFAULT_COVERAGE)[group])
+        usual_low, usual_high = stretched(*raw, factors(DEFAULT_COVERAGE))
     profiles = calibration.time_profiles.of(usual_high - np.maximum(usual_low, 0))
     first, last = encoding.expand(np.array(central(forecast.time_samples, coverage)))
     seconds = [point.round(), np.floor(np.minimum(first, point)), np.ceil(np.maximum(last, point))]

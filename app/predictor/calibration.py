@@ -10,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from app.arrays import Floats, Ints
+from app.predictor.forecast import Forecast
 from app.predictor.views import BANDS, VIEWS
 from app.uncertainty.conformal import conformal_quantile
 from app.uncertainty.profiles import Profiles
@@ -50,12 +51,18 @@ class Calibration:
         slope, intercept = self.platt[view].T
         return np.asarray((1 + np.tanh((slope * logits + intercept) / 2)) / 2)
 
-    @cached_property
-    def cutoffs(self) -> Callable[[float], Floats]:
-        """coverage -> the greatest score that is let in, by [view, band, promise]."""
-        return lru_cache(maxsize=32)(self._cutoffs)
+    def cutoffs(self, forecast: Forecast, promise: int | Ints, coverage: float) -> Floats:
+        """The greatest score that is let in at each moment. Between two views, the wider one holds."""
+        table, band = self.tables(coverage), forecast.band
+        own, sparser = table[forecast.view, band, promise], table[forecast.sparser_view, band, promise]
+        return np.asarray(np.maximum(own, sparser))
 
-    def _cutoffs(self, coverage: float) -> Floats:
+    @cached_property
+    def tables(self) -> Callable[[float], Floats]:
+        """coverage -> the cutoffs, by [view, band, promise]."""
+        return lru_cache(maxsize=32)(self._table)
+
+    def _table(self, coverage: float) -> Floats:
         by_group = np.full(VIEWS * BANDS * len(Promise), np.inf)
         for group in {*self.scores, *self.settled}:
             by_group[group] = self._cutoff(group, coverage)

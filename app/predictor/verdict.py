@@ -28,7 +28,7 @@ def decide(forecast: Forecast, calibration: Calibration, coverage: float, *, has
     undesired = probability >= calibration.threshold
 
     other = np.where(undesired, Promise.DESIRED.value, Promise.UNDESIRED.value)
-    cutoff = calibration.cutoffs(coverage)[forecast.view, forecast.band, other]
+    cutoff = calibration.cutoffs(forecast, other, coverage)
     ambiguous = (label_score(logit, ~undesired) <= cutoff) & ~observed
     if has_deadline:
         # No case that finished in time was undesired, so no score could ever rule that label out.

@@ -117,12 +117,12 @@ def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sam
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
     batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]
-    outputs, views, bands = zip(*((each.outputs, each.view, each.band) for each in forecasts), strict=True)
-    forecast = Forecast(np.concatenate(outputs, axis=2), np.concatenate(views), np.concatenate(bands))
+    outputs, *groups = zip(*((f.outputs, f.view, f.band, f.sparser_view) for f in forecasts), strict=True)
+    forecast = Forecast(np.concatenate(outputs, axis=2), *map(np.concatenate, groups))
     stage = stages_of(forecast.view)
     running = (stage == Stage.AT_EVENT) if (stage == Stage.AT_EVENT).any() else stage >= 0
     low, high = central(calibration.probability(forecast.logit_samples.T, forecast.view).T, DEFAULT_COVERAGE)
-    factor = calibration.cutoffs(DEFAULT_COVERAGE)[forecast.view, forecast.band, Promise.REMAINING]
+    factor = calibration.cutoffs(forecast, Promise.REMAINING, DEFAULT_COVERAGE)
     earliest, latest = stretched(
         *forecast.remaining(forecaster.encoding), np.where(np.isfinite(factor), factor, 1)
     )

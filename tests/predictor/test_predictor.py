@@ -14,6 +14,7 @@ LEFT_OUT = {
     "nothing": lambda trace: trace,
     "times": lambda trace: each_event(trace, timestamp=None, start=None),
     "attributes": lambda trace: trace._replace(attributes={}),
+    "some attributes": lambda trace: trace._replace(attributes={"Channel": trace.attributes["Channel"]}),
     "all but activities": lambda trace: Trace(tuple(map(Event, trace.activities))),
 }
 

@@ -20,7 +20,6 @@ SURE = 3.0
 # Prices, in edits.
 LOST_EVENT, NEW_EVENT = 0.02, 0.01  # at one distance: add a step, else drop one, else do both by replacing
 BROKEN_RULE = 2.5
-DOUBT = 2.0  # for each unit of log odds short of SURE
 WHOLE_WAY = 10.0  # from the trace's risk down to SURE
 
 
@@ -28,16 +27,18 @@ class Standards(NamedTuple):
     lowest_density: float
     unseen: float
     """For each directly-follows pair that no training case shows."""
+    doubt: float
+    """For each unit of log odds short of SURE."""
     sparse: float
     off_track: float
     alternative: float
     """How much more than the best result another may cost."""
 
 
-FINISHED = Standards(lowest_density=2.5, unseen=0.8, sparse=5.0, off_track=4.0, alternative=4.0)
+FINISHED = Standards(lowest_density=2.5, unseen=0.8, doubt=2.0, sparse=5.0, off_track=4.0, alternative=4.0)
 TYPICAL = FINISHED._replace(unseen=2.5, sparse=15.0, off_track=12.0)
 """Here an unseen step outweighs the edits that mend it."""
-RUNNING = Standards(lowest_density=1.0, unseen=0.8, sparse=0.5, off_track=0.9, alternative=0.75)
+RUNNING = Standards(lowest_density=1.0, unseen=0.8, doubt=0.5, sparse=0.5, off_track=0.9, alternative=0.75)
 """Good advice is what staff do too seldom, and each step of it is real work: no price here buys one."""
 
 _EVENTS_AT_ONCE = 10_000
@@ -156,7 +157,7 @@ class Appraiser:
         risk = self.problem.risk(variants)
         valid = lawful & self.problem.flips(risk) & (_log_odds(risk.probability) <= self._margin)
         beyond = _log_odds(risk.members.max(axis=1)) - self._sure
-        doubt = DOUBT * np.maximum(beyond, 0) + self.standards.off_track * ~risk.on_track
+        doubt = self.standards.doubt * np.maximum(beyond, 0) + self.standards.off_track * ~risk.on_track
         way = WHOLE_WAY / self._way * np.where(risk.on_track, np.maximum(beyond, 0), np.logaddexp(beyond, 0))
         columns = (valid, risk.on_track, risk.probability, distance, edits, doubt, way)
         return map(Candidate, variants, *(column.tolist() for column in columns))
