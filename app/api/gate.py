@@ -56,6 +56,9 @@ class Gate:
             answer = problem_response(problem_for(error))
         try:
             await answer(scope, receive, send_with_headers)
+        except Exception:
+            if status != 500:  # FastAPI raises again what `handle_error` has logged and answered.
+                raise
         finally:
             self._note(scope, status, time.monotonic() - started)
 

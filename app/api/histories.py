@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, ValidationError
 
-from app.api.schemas.fields import Moment, Name, OptionalText, faults, seconds
+from app.api.schemas.fields import Moment, OptionalText, faults, seconds
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event
 
@@ -18,7 +18,7 @@ class Row(BaseModel):
     """One element that the engine entered. The names of Camunda 7 and Flowable come before Camunda 8's."""
 
     kind: str = _either("activityType", "type")
-    element: Name = _either("activityId", "elementId", "flowNodeId")
+    element: OptionalText = _either("activityId", "elementId", "flowNodeId")
     name: OptionalText = _either("activityName", "elementName", "flowNodeName", default=None)
     start: Moment = _either("startTime", "startDate")
     end: Moment | None = _either("endTime", "endDate", default=None)
@@ -63,7 +63,7 @@ def events_from_history(history: Any, zone: tzinfo) -> tuple[Event, ...]:
         if row.end and row.is_completed_work:
             start, end = seconds(row.start, zone), seconds(row.end, zone)
             # The nodes of a cluster may disagree about the time by more than a short task takes.
-            events.append(Event(row.name or row.element, end, min(start, end), row.assignee))
+            events.append(Event(row.name or row.element or "", end, min(start, end), row.assignee))
     return tuple(sorted(events, key=lambda event: (event.timestamp, event.start)))
 
 

@@ -76,10 +76,10 @@ def read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event,
 
 
 def _time_order(events: Sequence[Event]) -> Sequence[int]:
-    """As in a log, the order given breaks ties."""
+    """As in a log, the order given breaks ties. It is a range where nothing moves."""
     times, starts = list(map(attrgetter("timestamp"), events)), list(map(attrgetter("start"), events))
-    timed = times.count(None) < len(events)
-    if starts.count(None) < len(events) or (timed and None in times):
+    timed, has_starts = times.count(None) < len(events), starts.count(None) < len(events)
+    if has_starts or (timed and None in times):
         _require_sound_times(events, timed)
     if not timed or times == sorted(times):
         return range(len(events))

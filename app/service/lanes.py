@@ -15,22 +15,21 @@ class Capacity:
     """Refuses at once what would otherwise queue without end. `with` holds one unit of it."""
 
     def __init__(self, what: str, limit: int) -> None:
-        self._what, self._limit = what, limit
-        self.held = 0
+        self._what, self._free = what, limit
 
     def take(self, amount: int = 1) -> None:
-        if self.held + amount > self._limit:
+        if amount > self._free:
             raise Overloaded(f"Too many {self._what} are waiting; try again shortly")
-        self.held += amount
+        self._free -= amount
 
     def release(self, amount: int) -> None:
-        self.held -= amount
+        self._free += amount
 
     def __enter__(self) -> None:
         self.take()
 
     def __exit__(self, *_: object) -> None:
-        self.held -= 1
+        self.release(1)
 
 
 class Lane:

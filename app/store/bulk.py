@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
 from sqlalchemy import Connection, Table
-
-Shape = tuple[str, tuple[str, ...], str]
-"""A table, its columns, and what to do on a conflict."""
 
 
 class Insert(NamedTuple):
@@ -21,43 +19,42 @@ class Insert(NamedTuple):
 def insert_all(connection: Connection, *inserts: Insert) -> None:
     """The first table is written first. On Postgres all of it is one statement, and so atomic by itself."""
     if connection.dialect.name == "sqlite":
-        for insert in inserts:
-            if insert.rows:
-                values = f"VALUES ({', '.join('?' * len(insert.rows[0]))})"
-                connection.exec_driver_sql(_statement(_shape(insert), values), list(insert.rows))
+        for table, rows, on_conflict in inserts:
+            if rows:
+                connection.exec_driver_sql(
+                    _statement(table.name, rows[0]._fields, on_conflict, "?"), list(rows)
+                )
     elif any(insert.rows for insert in inserts):
         connection.exec_driver_sql(*postgres_statement(inserts))
 
 
-def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, dict[str, str]]:
-    """Each table's rows travel as one JSON document, which costs a tenth of binding each value."""
-    wanted = [insert for insert in inserts if insert.rows]
-    documents = {insert.table.name: orjson.dumps(insert.rows, _plain).decode() for insert in wanted}
-    return _from_json(*map(_shape, wanted)), documents
+def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ...]]:
+    """The text, and its parameters."""
+    (first, *others), values = zip(*(_part(insert) for insert in inserts if insert.rows), strict=True)
+    parts = ", ".join(f"part{number} AS ({other})" for number, other in enumerate(others))
+    # A WITH stands before the main statement, and so do its parameters.
+    return f"WITH {parts} {first}" if parts else first, (*chain(*values[1:]), *values[0])
 
 
-def _shape(insert: Insert) -> Shape:
-    return insert.table.name, insert.rows[0]._fields, insert.on_conflict
+def _part(insert: Insert) -> tuple[str, Sequence[object]]:
+    """Several rows travel as one JSON document, which costs a tenth of binding each value.
+
+    A lone row may hold a whole batch, and binding spares that being escaped and parsed again.
+    """
+    table, rows, on_conflict = insert
+    if len(rows) == 1:
+        return _statement(table.name, rows[0]._fields, on_conflict, "%s"), rows[0]
+    return _statement(table.name, rows[0]._fields, on_conflict, None), [orjson.dumps(rows, _plain).decode()]
 
 
 @cache
-def _from_json(*shapes: Shape) -> str:
-    sources = (
-        f"SELECT {_quoted(columns)} FROM json_populate_recordset(NULL::{table}, %({table})s::json)"
-        for table, columns, _ in shapes
-    )
-    first, *others = map(_statement, shapes, sources)
-    parts = ", ".join(f"part{number} AS ({other})" for number, other in enumerate(others))
-    return f"WITH {parts} {first}" if parts else first
-
-
-def _statement(shape: Shape, source: str) -> str:
-    table, columns, on_conflict = shape
-    return f"INSERT INTO {table} ({_quoted(columns)}) {source} {on_conflict}"
-
-
-def _quoted(columns: Sequence[str]) -> str:
-    return ", ".join(f'"{column}"' for column in columns)
+def _statement(table: str, fields: tuple[str, ...], on_conflict: str, placeholder: str | None) -> str:
+    """With a placeholder for each value, or else one for a JSON document."""
+    columns = ", ".join(f'"{field}"' for field in fields)
+    source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s::json)"
+    if placeholder:
+        source = f"VALUES ({', '.join([placeholder] * len(fields))})"
+    return f"INSERT INTO {table} ({columns}) {source} {on_conflict}"
 
 
 def _plain(value: Any) -> object:

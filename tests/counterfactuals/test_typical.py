@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
@@ -17,7 +17,7 @@ from app.eventlog.trace import Event, Trace
 from tests.counterfactuals.checks import names, sent_again
 
 MENDING = Options(budget=60, typical=True)
-STEPS = [*ROUTE, "Send reminder", "Scan passport"]
+STEPS = [*ROUTE, "Send reminder", "Scan passport", "Scan payslip"]
 
 
 def unseen(explainer, activities):
@@ -67,6 +67,7 @@ def test_no_single_edit_makes_a_smoothed_trace_cheaper(explainer, activities):
 
 
 @settings(max_examples=50)
+@example(["Register", "Scan passport", "Check documents", "Scan payslip"], 0, {*STEPS[:-1]})
 @given(
     st.lists(st.sampled_from(STEPS), min_size=1, max_size=8),
     st.integers(0, 4),

@@ -67,3 +67,12 @@ def test_a_database_that_has_become_read_only_counts_as_down(demo_models, postgr
             problem(server.client.get("/readyz"), 503)
         set_read_only(False)
         eventually(lambda: server.client.post("/predict", json=trace()).is_success)
+
+
+def test_a_failed_query_is_a_500_that_is_logged_once_and_keeps_the_connection(demo_models, postgres):
+    with Server(demo_models, database_url=(url := postgres.new_database())) as server:
+        with psycopg.connect(url) as connection:
+            connection.execute("ALTER TABLE mentions RENAME TO lost")
+        assert problem(server.client.get("/audit?case_id=A-17"), 500)["code"] == "internal_error"
+        answer(server.client.get("/healthz"))
+        assert server.log.count('"level":"error"') == 1 and "A-17" not in server.log

@@ -172,8 +172,9 @@ def faults(errors: Iterable[Mapping[str, Any]]) -> Iterator[Fault]:
     """pydantic's errors in the caller's terms. That a value needed mending is none."""
     plainer = {"extra_forbidden": "unknown key", "model_type": "must be an object"}
     for error in errors:
-        if _CLEAN not in error["loc"]:
-            steps = (step for step in error["loc"] if step != _READ)
+        is_labelled = error["type"] != "extra_forbidden"  # An unknown key may be spelt like a label.
+        if not (is_labelled and _CLEAN in error["loc"]):
+            steps = (step for step in error["loc"] if not (is_labelled and step == _READ))
             path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in steps)
             message = plainer.get(error["type"], error["msg"].removeprefix("Value error, "))
             yield {"field": path.lstrip(".") or "body", "message": message}
@@ -188,7 +189,9 @@ _PLAIN_TIME = core.no_info_after_validator_function(
 
 TEXT = {"type": ["string", "number"], "minLength": 1}
 OptionalText = Annotated[
-    str | None, _or_else(_UNPADDED, _optional_text), WithJsonSchema({"type": ["string", "number", "null"]})
+    str | None,
+    _or_else(_UNPADDED, _optional_text),
+    WithJsonSchema({"anyOf": [{"type": ["string", "number"]}, {"type": "null"}]}),
 ]
 Name = Annotated[str, _or_else(_UNPADDED, _name), WithJsonSchema(TEXT)]
 CaseId = Annotated[str, PlainValidator(_case_id), WithJsonSchema(TEXT | {"maxLength": limits.CASE_ID_LENGTH})]

@@ -4,61 +4,67 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Bools, Floats, Ints
+from app.arrays import Floats, Ints
 from app.counterfactuals.alignment import Ids
 from app.counterfactuals.experience import EDGE
 from app.counterfactuals.search.appraisal import Appraiser
 
 LONGEST_BRIDGE = 2
 """New steps between two of the trace's own."""
+NOT_ADDED = -1
 
 
 class Layer(NamedTuple):
+    before: Ints
+    """For each activity that this layer added, the one that it follows."""
+    own: int | None
+    """The trace's event that it could keep."""
+
+
+class Paths:
     """For each activity, the cheapest trace so far that ends with it."""
 
-    cost: Floats
-    before: Ints
-    added: Bools
-    """Whether this layer put the activity there, after `before`."""
+    def __init__(self, steps: Floats, unknown: int) -> None:
+        self._steps, self._dearest, self._unknown = steps, steps.max(), unknown
+        self._cost = np.full(len(steps), np.inf, np.float32)
+        self._cost[EDGE] = 0
+        self._layers: list[Layer] = []
+
+    def extend(self, adding: Floats, skipping: float, own: int | None = None) -> None:
+        """Each goes on with an activity, at its price in `adding`, or stays as it is."""
+        hopeful = np.flatnonzero(self._cost <= self._cost.min() + self._dearest)
+        ways = self._cost[hopeful, None] + self._steps[hopeful]
+        longer, same = ways.min(axis=0) + adding, self._cost + skipping
+        before = np.where(longer < same, hopeful[ways.argmin(axis=0)], NOT_ADDED)
+        self._cost = np.minimum(longer, same)
+        self._layers.append(Layer(before.astype(np.int16), own))
+
+    def cheapest(self) -> Ids:
+        path, last = [], int((self._cost + self._steps[:, EDGE]).argmin())
+        for before, own in reversed(self._layers):
+            if before[last] != NOT_ADDED:
+                # All unknown activities share one id, and only the trace's own can have been kept.
+                path.append(own if last == self._unknown and own is not None else last)
+                last = int(before[last])
+        return tuple(reversed(path))
 
 
 def smoothed(appraiser: Appraiser) -> Ids:
     """The trace itself where time runs out."""
-    problem, size = appraiser.problem, len(appraiser.oddness)
-    steps = appraiser.standards.unseen * (appraiser.oddness == 1).astype(np.float32)
-    steps += appraiser.oddness / 100  # Of equally near traces, the one whose steps are the most usual.
-    new = np.full(size, np.inf)
+    problem, oddness = appraiser.problem, appraiser.oddness
+    # Of equally near traces, the one whose steps are the most usual.
+    paths = Paths(np.float32(appraiser.standards.unseen) * (oddness == 1) + oddness / 100, problem.known)
+    nothing = np.full(len(oddness), np.inf, np.float32)
+    new = nothing.copy()
     new[: problem.known][problem.controllable[: problem.known]] = 1
-    start = np.where(np.arange(size) == size + EDGE, 0, np.inf)
-    layers = [Layer(start, np.zeros(size, int), np.zeros(size, bool))]
     for position, own in enumerate((*problem.ids, None)):
         if appraiser.deadline.passed():
             return problem.ids
         for _ in range(LONGEST_BRIDGE if position >= problem.frozen else 0):
-            layers.append(_extended(layers[-1].cost, steps, adding=new, skipping=0))
+            paths.extend(new, skipping=0)
         if own is not None:
             editable = position >= problem.frozen and problem.controllable[own]
-            taking = new.copy() if editable else np.full(size, np.inf)
+            taking = (new if editable else nothing).copy()
             taking[min(own, problem.known)] = 0
-            layers.append(_extended(layers[-1].cost, steps, taking, skipping=1 if editable else np.inf))
-    path = _path(layers, int((layers[-1].cost + steps[:, EDGE]).argmin()))
-    # The table has one id for all unknown activities, and only the trace's own can have been kept.
-    unknown = (each for each in problem.ids if each >= problem.known)
-    return tuple(each if each < problem.known else next(unknown) for each in path)
-
-
-def _extended(cost: Floats, steps: Floats, adding: Floats, skipping: float) -> Layer:
-    """No step costs more than an unseen one, so a trace that is further behind than that cannot catch up."""
-    hopeful = np.flatnonzero(cost <= cost.min() + steps[EDGE, EDGE])
-    ways = cost[hopeful, None].astype(np.float32) + steps[hopeful]
-    longer = ways.min(axis=0) + adding
-    return Layer(np.minimum(longer, cost + skipping), hopeful[ways.argmin(axis=0)], longer < cost + skipping)
-
-
-def _path(layers: list[Layer], last: int) -> list[int]:
-    path = []
-    for layer in reversed(layers):
-        if layer.added[last]:
-            path.append(last)
-            last = int(layer.before[last])
-    return path[::-1]
+            paths.extend(taking, skipping=1 if editable else np.inf, own=own)
+    return paths.cheapest()
