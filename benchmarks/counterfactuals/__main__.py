@@ -1,4 +1,4 @@
-"""The REVISED+ paper's Table 3 for three methods, beside the published figures."""
+"""The REVISED+ paper's Table 3 for the search, the paper's method and its ablation, beside the published figures."""
 
 import argparse
 
@@ -10,7 +10,7 @@ from benchmarks.counterfactuals.published import LOGS, TABLE_3
 from benchmarks.counterfactuals.report import percent, print_table, with_mean
 from benchmarks.counterfactuals.targets import targets
 
-METHODS = ("search", "revised_plus", "revise_plus")
+METHODS = ("search", "typical", "revised_plus", "revise_plus")
 MODELS = (
     "Log|Deviant test cases|Found by the model %|Rules|Desired test cases within them %|"
     "VAE: exact %|VAE: edits off"

@@ -26,8 +26,8 @@ class Result(NamedTuple):
 
 
 def measure(log, method, most_descents):
-    if method == "search":
-        return _through_http(log)
+    if method in ("search", "typical"):
+        return _through_http(log, {"typical": True} if method == "typical" else {})
     descent = log.explainer.revised_plus if method == "revised_plus" else revise_plus(log)
     explainer = copy.copy(log.explainer)
     explainer.revised_plus = watched = _Watched(descent.vae, descent.committee, descent.weights)
@@ -36,14 +36,13 @@ def measure(log, method, most_descents):
     return Result(figures(explainer, attempts, log.judge), _mean(watched.success), _mean(watched.plausible))
 
 
-def _through_http(log):
+def _through_http(log, options):
     attempts, flips = [], []
     with Server(log.bundle.path.parent) as server:
 
         def post(path, events):
-            return (
-                server.client.post(path, json={"events": events, "finished": True}).raise_for_status().json()
-            )
+            body = {"events": events, "finished": True} | (options if path == "/explain" else {})
+            return server.client.post(path, json=body).raise_for_status().json()
 
         for case in log.train[:3]:  # The first requests pay for what the server loads on demand.
             post("/explain", case.trace.activities)

@@ -12,11 +12,16 @@ SIGNS = {ge: "≥", le: "≤"}
 
 def targets(logs, results):
     """Rows of the measure, the bound, the figure and whether it holds, for the logs and methods that ran."""
-    search, descent = (
+    search, typical, descent = (
         {name: each.figures for name, each in results.get(method, {}).items() if each.figures.factuals}
-        for method in ("search", "revised_plus")
+        for method in ("search", "typical", "revised_plus")
     )
-    for measure, relation, bound, summary, values in (*_models(logs), *_search(search), *_descent(descent)):
+    searches = (
+        (f"{method}: {measure}", *rest)
+        for method, by_log in (("search", search), ("typical", typical))
+        for measure, *rest in _search(by_log)
+    )
+    for measure, relation, bound, summary, values in (*_models(logs), *searches, *_descent(descent)):
         if values:
             figure = summary(values)
             yield (
@@ -40,16 +45,17 @@ def _search(by_log):
     every, results = by_log.values(), answered.values()
     shares = [100 * each.edits / CLOSEST.get(name, EDITS[name]) for name, each in answered.items()]
     agreed = [100 * each.judge_agrees for name, each in answered.items() if name != BY_CHANCE]
-    yield "search: coverage, %, worst log", ge, 99, min, [100 * each.coverage for each in every]
-    yield "search: flip again, %, worst log", ge, 100, min, [100 * each.flips_again for each in results]
-    yield "search: no violation, %, worst log", ge, 100, min, [100 * each.no_violation for each in results]
-    yield "search: edits, mean", le, 4.5, fmean, [each.edits for each in results]
-    yield "search: edits, % of the paper's closest, worst log", le, 50, max, shares
-    yield "search: judge agrees, %, mean but Sepsis 1", ge, 85, fmean, agreed
-    yield "search: unseen steps, mean", le, 1, fmean, [each.unseen_steps for each in results]
-    yield "search: of those, new ones, mean", le, 1, fmean, [each.new_unseen_steps for each in results]
-    yield "search: median ms, Sepsis 2", le, 16, max, [each.median_ms for each in _sepsis_2(by_log)]
-    yield "search: 95th percentile ms, worst log", le, 300, max, [each.p95_ms for each in every]
+    yield "coverage, %, worst log", ge, 99, min, [100 * each.coverage for each in every]
+    yield "flip again, %, worst log", ge, 100, min, [100 * each.flips_again for each in results]
+    yield "no violation, %, worst log", ge, 100, min, [100 * each.no_violation for each in results]
+    yield "edits, mean", le, 4.5, fmean, [each.edits for each in results]
+    yield "edits, % of the paper's closest, worst log", le, 50, max, shares
+    yield "judge agrees, %, mean but Sepsis 1", ge, 85, fmean, agreed
+    yield "unseen steps, mean", le, 1, fmean, [each.unseen_steps for each in results]
+    yield "of those, new ones, mean", le, 1, fmean, [each.new_unseen_steps for each in results]
+    yield "dense, %, mean", ge, 100, fmean, [100 * each.dense for each in results]
+    yield "median ms, Sepsis 2", le, 16, max, [each.median_ms for each in _sepsis_2(by_log)]
+    yield "95th percentile ms, worst log", le, 300, max, [each.p95_ms for each in every]
 
 
 def _descent(by_log):
