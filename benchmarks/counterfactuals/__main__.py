@@ -1,4 +1,4 @@
-"""The REVISED+ paper's Table 3 for the search, the paper's method and its ablation, beside the published figures."""
+"""The REVISED+ paper's Table 3 for each method, beside the published figures."""
 
 import argparse
 
