@@ -4,15 +4,19 @@ python -m benchmarks.serving [--models DIR] [--seconds N]
 """
 
 import argparse
+import gc
 import json
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, count, cycle, islice
+from math import ceil
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+import psycopg
 
 from app.bundle.bundle import Bundle, load_bundle
 from app.eventlog.trace import Trace
@@ -26,7 +30,7 @@ from tests.servers import Postgres, Server
 
 EVENTS = 15
 BATCH = 1000
-ROUNDS = 3
+ROUNDS = 5
 EXPLANATIONS_A_SECOND = 2
 Row = tuple[str, str]
 
@@ -74,17 +78,21 @@ def throughput(server: Server, bundle: Bundle, traces: Sequence[Trace], seconds:
 
 
 def half_load(
-    server: Server, bodies: Sequence[Any], at_risk: Sequence[Any], rate: float, seconds: int
+    server: Server, bodies: Sequence[Any], at_risk: Sequence[Any], rate: float, seconds: int, when: str
 ) -> Iterator[Row]:
     def traffic(path: str, chosen: Sequence[Any], rate: float) -> Any:
-        requests = (post(path, body, f"half-{number}") for number, body in enumerate(cycle(chosen)))
-        return threads.submit(paced, server.port, requests, rate, seconds)
+        numbered = zip(range(ceil(rate * seconds)), cycle(chosen))
+        requests = [post(path, body, f"{when}-{number}") for number, body in numbered]
+        return partial(paced, server.port, iter(requests), rate, seconds)
 
+    # The caller shares the cores, so its own encoding and garbage collection are kept out of the timed part.
+    callers = traffic("/predict", bodies, rate), traffic("/explain", at_risk, EXPLANATIONS_A_SECOND)
+    gc.freeze()
     with ThreadPoolExecutor() as threads:
-        loads = traffic("/predict", bodies, rate), traffic("/explain", at_risk, EXPLANATIONS_A_SECOND)
+        loads = list(map(threads.submit, callers))
     predictions, explanations = (load.result() for load in loads)
     yield (
-        f"/predict at {rate:,.0f} a second: median / 99th percentile",
+        f"/predict at {rate:,.0f} a second, {when}: median / 99th percentile",
         f"{percentile(predictions, 50):.1f} / {percentile(predictions, 99):.1f} ms",
     )
     yield (
@@ -127,7 +135,10 @@ def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
     yield "/predict under wrk", f"{ours:,.0f} a second"
     for name, rate in rates.items():
         yield f"The same for {name}", f"{rate:,.0f} a second; counterflow serves {ours / rate:.2f} times that"
-    yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds)
+    yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds, "on a new Postgres")
+    with psycopg.connect(server.settings["database_url"], autocommit=True) as connection:
+        connection.execute("CHECKPOINT")
+    yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds, "after its first checkpoint")
     yield from batches(server, traces)
     own, whole = memory(server)
     yield "Memory after all this: the worker / with its explain processes", f"{own:.0f} / {whole:.0f} MB"
