@@ -108,8 +108,5 @@ class Encoding(BaseModel):
 
     @cached_property
     def is_usual(self) -> Bools:
-        """For each of those columns. A category none of whose values is known never counts."""
-        learned = {name for name, _ in self.category_tokens} | self.numbers.keys()
-        return np.array(
-            [name in learned and name in self.usual_attributes for name in self.attribute_columns], bool
-        )
+        """For each of those columns."""
+        return np.array([name in self.usual_attributes for name in self.attribute_columns], bool)

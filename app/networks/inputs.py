@@ -45,14 +45,14 @@ class Situation(NamedTuple):
     has_resources: Bools
     has_attributes: Bools
     lacks_attributes: Bools
-    """Whether one of the usual attributes is absent or unknown."""
+    """Whether one of the usual attributes is absent."""
 
 
 def read_moments(
     encoding: Encoding, padded: Steps, started_at: Floats, moments: Moments
 ) -> tuple[Inputs, Situation]:
     # numpy's convenience functions (dstack, clip, ...) are avoided here: on one trace they cost a third more.
-    categories = np.maximum(_carry_forward(padded.categories, padded.categories >= 0), ABSENT)
+    categories = _carry_forward(padded.categories, padded.categories >= 0)
     numbers = _carry_forward(padded.numbers, padded.numbers >= 0)
     activities, resources = padded.activity[:, 1:], padded.resource[:, 1:]
     gap = padded.gap[:, 1:].copy()
@@ -75,10 +75,10 @@ def read_moments(
     progress = np.array([*clock, np.log1p(moments.length) / math.log(200), moments.finished]).T
 
     in_prefix = np.arange(activities.shape[1]) < moments.length[:, None]
-    tokens = np.concatenate([resources[..., None], categories], axis=2)
+    tokens = np.concatenate([resources[..., None], np.maximum(categories, ABSENT)], axis=2)
     token_counts = _counts(tokens[moments.trace], in_prefix, encoding.token_count)
-    current, last_tokens = tokens[last], np.zeros(token_counts.shape, np.float32)
-    last_tokens[np.arange(len(now))[:, None], current] = 1
+    last_tokens = np.zeros(token_counts.shape, np.float32)
+    last_tokens[np.arange(len(now))[:, None], tokens[last]] = 1
     token_counts[:, ABSENT] = last_tokens[:, ABSENT] = 0
 
     inputs = Inputs(
@@ -92,13 +92,13 @@ def read_moments(
     )
     first_category = len(encoding.resource_tokens)
     has_numbers = latest[:, 3:] >= 0
-    known = np.concatenate([current[:, 1:] != ABSENT, has_numbers], axis=1)
+    given = np.concatenate([categories[last] >= 0, has_numbers], axis=1)
     situation = Situation(
         elapsed=now,
         overdue=now > (encoding.deadline or np.inf),
         has_resources=_any(token_counts[:, :first_category]),
         has_attributes=_any(token_counts[:, first_category:]) | _any(has_numbers),
-        lacks_attributes=_any(~known & encoding.is_usual),
+        lacks_attributes=_any(~given & encoding.is_usual),
     )
     return inputs, situation
 

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from app.arrays import Floats, Ints
 from app.predictor.forecast import Forecast
-from app.predictor.views import BANDS, VIEWS
+from app.predictor.views import ATTRIBUTES, BANDS, VIEWS
 from app.uncertainty.conformal import conformal_quantile
 from app.uncertainty.profiles import Profiles
 
@@ -52,10 +52,17 @@ class Calibration:
         return np.asarray((1 + np.tanh((slope * logits + intercept) / 2)) / 2)
 
     def cutoffs(self, forecast: Forecast, promise: int | Ints, coverage: float) -> Floats:
-        """The greatest score that is let in at each moment. Between two views, the wider one holds."""
-        table, band = self.tables(coverage), forecast.band
-        own, sparser = table[forecast.view, band, promise], table[forecast.sparser_view, band, promise]
-        return np.asarray(np.maximum(own, sparser))
+        """The greatest score that is let in at each moment.
+
+        No group is calibrated on only some of the usual attributes. There the wider of the cutoffs with and
+        without them holds, for half the misses: at the coverage itself, that still fell short.
+        """
+        own = self.tables(coverage)[forecast.view, forecast.band, promise]
+        if not forecast.partial.any():
+            return np.asarray(own)
+        views = np.array([forecast.view, forecast.view & ~ATTRIBUTES])
+        wider = self.tables((1 + coverage) / 2)[views, forecast.band, promise].max(axis=0)
+        return np.where(forecast.partial, np.maximum(own, wider), own)
 
     @cached_property
     def tables(self) -> Callable[[float], Floats]:

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from app.arrays import Files, Floats, Ints
+from app.arrays import Bools, Files, Floats, Ints
 from app.eventlog.task import Outcome
 from app.networks.encoding import Encoding
 from app.networks.inference import ServedCommittee
 from app.networks.inputs import Moments, read_moments
 from app.networks.steps import Steps
-from app.predictor.views import ATTRIBUTES, bands_of, views_of
+from app.predictor.views import bands_of, views_of
 
 LOGIT, MEDIAN = 0, 2
 """Among the network's outputs. A low and a high quantile of the time lie either side of its median."""
@@ -23,8 +23,8 @@ class Forecast:
     """[member, sample, moment, output]; sample 0 has no dropout."""
     view: Ints
     band: Ints
-    sparser_view: Ints
-    """Where only some of the usual attributes are known, the view with none; else the same."""
+    partial: Bools
+    """Whether some attributes were given, but not all the usual ones."""
 
     @property
     def member_logits(self) -> Floats:
@@ -69,7 +69,9 @@ class Forecaster:
         observed = situation.overdue | (inputs.activity_counts @ self._is_outcome > 0)
         outputs = self._committee.run(inputs, dropout=dropout)
         views = views_of(moments, situation, observed, self.encoding.horizon)
-        return Forecast(outputs, views, bands_of(moments), views & ~(ATTRIBUTES * situation.lacks_attributes))
+        return Forecast(
+            outputs, views, bands_of(moments), situation.has_attributes & situation.lacks_attributes
+        )
 
 
 def central(sorted_samples: Floats, coverage: float) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from app.predictor.views import ATTRIBUTES, RESOURCES, TIMES
 MOST_NOTICES = 50
 
 
-def missing_inputs(encoding: Encoding, trace: Trace, view: int) -> tuple[Notice, ...]:
+def missing_inputs(encoding: Encoding, trace: Trace, view: int, partial: bool) -> tuple[Notice, ...]:
     notices = [
         Notice(f"missing_{name}", f"The model uses {name}, and the trace has none that it knows.")
         for name, bit, expected in (
@@ -22,7 +22,7 @@ def missing_inputs(encoding: Encoding, trace: Trace, view: int) -> tuple[Notice,
         )
         if expected and not view & bit
     ]
-    if view & ATTRIBUTES and (absent := _absent_attributes(encoding, trace)):
+    if partial and (absent := _absent_attributes(encoding, trace)):
         message = f"Nearly every training case has {', '.join(map(repr, absent))}; the trace does not."
         notices.append(Notice("missing_attributes", message))
     if trace.as_of is not None and not view & TIMES:
@@ -38,8 +38,6 @@ def unknown_names(encoding: Encoding, trace: Trace, other_columns: frozenset[str
 
 
 def _absent_attributes(encoding: Encoding, trace: Trace) -> list[str]:
-    if not encoding.usual_attributes:
-        return []
     given = set(trace.attributes).union(*map(attrgetter("attributes"), trace.events))
     return list(filterfalse(given.__contains__, encoding.usual_attributes))
 

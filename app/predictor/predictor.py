@@ -57,8 +57,8 @@ class Predictor:
                 finished=np.array([trace.finished for trace in members]),
             )
             forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
-            views, unfamiliar = forecast.view.tolist(), table.unfamiliar[batch].tolist()
-            notices = list(map(self._notices, members, views, unfamiliar))
+            signs = forecast.view.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
+            notices = list(map(self._notices, members, *signs))
             verdict = self.decide(forecast, coverage)
             results = answers_from(
                 members, forecast, verdict, notices, self.encoding, self.calibration, coverage
@@ -77,6 +77,6 @@ class Predictor:
         last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
         return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)
 
-    def _notices(self, trace: Trace, view: int, unfamiliar: bool) -> tuple[Notice, ...]:
-        missing = missing_inputs(self.encoding, trace, view)
+    def _notices(self, trace: Trace, view: int, partial: bool, unfamiliar: bool) -> tuple[Notice, ...]:
+        missing = missing_inputs(self.encoding, trace, view, partial)
         return missing + unknown_names(self.encoding, trace, self._columns) if unfamiliar else missing

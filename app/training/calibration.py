@@ -117,7 +117,7 @@ def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sam
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
     batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]
-    outputs, *groups = zip(*((f.outputs, f.view, f.band, f.sparser_view) for f in forecasts), strict=True)
+    outputs, *groups = zip(*((f.outputs, f.view, f.band, f.partial) for f in forecasts), strict=True)
     forecast = Forecast(np.concatenate(outputs, axis=2), *map(np.concatenate, groups))
     stage = stages_of(forecast.view)
     running = (stage == Stage.AT_EVENT) if (stage == Stage.AT_EVENT).any() else stage >= 0
