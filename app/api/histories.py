@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, ValidationError
 
-from app.api.schemas.fields import Moment, OptionalText, faults, seconds
+from app.api.schemas.fields import Moment, OptionalText, seconds
+from app.api.schemas.validation import faults
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event
 

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from app.api.schemas.fields import Fault, faults
+from app.api.schemas.validation import Fault, faults
 from app.errors import CounterflowError, IdempotencyConflict, InvalidRequest, NotFound, Unavailable
 from app.service.serialise import to_json
 
@@ -84,8 +84,7 @@ def _problem(status: int, code: str, detail: str) -> Problem:
 
 def _invalid(errors: Sequence[Mapping[str, Any]]) -> Problem:
     first = list(islice(faults(errors), MOST_FAULTS))
-    problem = _problem(
-        422, InvalidRequest.code, "; ".join("{field}: {message}".format(**each) for each in first)
-    )
+    detail = "; ".join(f"{fault['field']}: {fault['message']}" for fault in first)
+    problem = _problem(422, InvalidRequest.code, detail)
     problem["errors"] = first
     return problem

@@ -1,7 +1,6 @@
 """The values that requests are made of, read as leniently as is safe."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from operator import attrgetter
@@ -11,17 +10,15 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    GetPydanticSchema,
     PlainValidator,
     TypeAdapter,
     WithJsonSchema,
     model_validator,
 )
-from pydantic_core import CoreSchema
 from pydantic_core import core_schema as core
-from typing_extensions import TypedDict
 
 from app.api import limits
+from app.api.schemas.validation import or_else
 from app.eventlog.trace import PADDING, Value, as_text
 from app.units import DAY, HOUR, MINUTE, WEEK
 
@@ -32,13 +29,6 @@ ZONE_AFTER_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)\[[\w/+-]+\]$")
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 UNITS = {"ms": 0.001, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 DURATION = TypeAdapter(timedelta)
-# They label the branches of `_or_else` in the location of an error.
-_CLEAN, _READ = "\x00clean", "\x00read"
-
-
-class Fault(TypedDict):
-    field: str
-    message: str
 
 
 class Schema(BaseModel):
@@ -162,24 +152,6 @@ def _step(text: str) -> float:
     raise ValueError("must be seconds, or a duration such as 15m, 1h, 1d or PT1H")
 
 
-def _or_else(clean: CoreSchema, read: Callable[[Any], object]) -> GetPydanticSchema:
-    """Most values need no mending. pydantic's core takes those, several times faster than `read` would."""
-    branches = [(clean, _CLEAN), (core.no_info_plain_validator_function(read), _READ)]
-    return GetPydanticSchema(lambda *_: core.union_schema(list(branches), mode="left_to_right"))
-
-
-def faults(errors: Iterable[Mapping[str, Any]]) -> Iterator[Fault]:
-    """pydantic's errors in the caller's terms. That a value needed mending is none."""
-    plainer = {"extra_forbidden": "unknown key", "model_type": "must be an object"}
-    for error in errors:
-        is_labelled = error["type"] != "extra_forbidden"  # An unknown key may be spelt like a label.
-        if not (is_labelled and _CLEAN in error["loc"]):
-            steps = (step for step in error["loc"] if not (is_labelled and step == _READ))
-            path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in steps)
-            message = plainer.get(error["type"], error["msg"].removeprefix("Value error, "))
-            yield {"field": path.lstrip(".") or "body", "message": message}
-
-
 _UNPADDED = core.str_schema(strict=True, pattern=f"(?s)^[^{PADDING}](.*[^{PADDING}])?$")
 _EXACT = core.float_schema(strict=True, gt=-LARGEST_EXACT, lt=LARGEST_EXACT)
 _VALUE = core.union_schema([_UNPADDED, _EXACT, core.bool_schema(strict=True)], mode="left_to_right")
@@ -190,17 +162,17 @@ _PLAIN_TIME = core.no_info_after_validator_function(
 TEXT = {"type": ["string", "number"], "minLength": 1}
 OptionalText = Annotated[
     str | None,
-    _or_else(_UNPADDED, _optional_text),
+    or_else(_UNPADDED, _optional_text),
     WithJsonSchema({"anyOf": [{"type": ["string", "number"]}, {"type": "null"}]}),
 ]
-Name = Annotated[str, _or_else(_UNPADDED, _name), WithJsonSchema(TEXT)]
+Name = Annotated[str, or_else(_UNPADDED, _name), WithJsonSchema(TEXT)]
 CaseId = Annotated[str, PlainValidator(_case_id), WithJsonSchema(TEXT | {"maxLength": limits.CASE_ID_LENGTH})]
 Moment = Annotated[
-    datetime, _or_else(_PLAIN_TIME, _moment), WithJsonSchema({"type": "string", "format": "date-time"})
+    datetime, or_else(_PLAIN_TIME, _moment), WithJsonSchema({"type": "string", "format": "date-time"})
 ]
 Attributes = Annotated[
     dict[str, Value],
-    _or_else(core.dict_schema(values_schema=_VALUE, strict=True, fail_fast=True), _attributes),
+    or_else(core.dict_schema(values_schema=_VALUE, strict=True, fail_fast=True), _attributes),
     WithJsonSchema(TypeAdapter(dict[str, Value | None] | None).json_schema()),
 ]
 Coverage = Annotated[float, Field(gt=0, lt=1, strict=True, description="Sets every interval and set.")]
