@@ -62,7 +62,7 @@ class Calibration:
             return np.asarray(own)
         views = np.array([forecast.view, forecast.view & ~ATTRIBUTES])
         wider = self.tables((1 + coverage) / 2)[views, forecast.band, promise].max(axis=0)
-        return np.where(forecast.partial, np.maximum(own, wider), own)
+        return np.asarray(np.where(forecast.partial, np.maximum(own, wider), own))
 
     @cached_property
     def tables(self) -> Callable[[float], Floats]:
