@@ -19,6 +19,7 @@ from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
 from app.eventlog.trace import Trace
 from app.predictor.flat import trace_json
+from app.units import HOUR
 from benchmarks.load import API_KEYS, KEY, Request, in_turn, percentile
 from benchmarks.logs import data_folder
 from benchmarks.servers import CACHE, serving
@@ -78,7 +79,7 @@ def stretched_trace(events, length):
     """Real events, an hour apart, for as long as is needed."""
     start = events[0].timestamp
     spaced = (
-        event._replace(timestamp=start + 3600 * hour, start=None)
+        event._replace(timestamp=start + HOUR * hour, start=None)
         for hour, event in enumerate(islice(cycle(events), length))
     )
     return trace_json(Trace(tuple(spaced)))

@@ -2,8 +2,7 @@
 
 from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
-
-HOUR, DAY = 3600, 86_400
+from app.units import DAY, HOUR
 
 
 def task(outcome=None, **log):

@@ -24,7 +24,7 @@ _ACTIVITY = attrgetter("activity")
 
 
 def events_of(*columns: Iterable[Any]) -> tuple[Event, ...]:
-    """From one column for each field, in a third of the time that calling `Event` takes."""
+    """From one column for each field, without the Python call that `Event` makes for each."""
     return tuple(map(tuple.__new__, repeat(Event), zip(*columns, strict=True)))
 
 

@@ -51,7 +51,7 @@ class Situation(NamedTuple):
 def read_moments(
     encoding: Encoding, padded: Steps, started_at: Floats, moments: Moments
 ) -> tuple[Inputs, Situation]:
-    # numpy's convenience functions (dstack, clip, ...) are avoided here: on one trace they cost a third more.
+    # numpy's convenience functions (dstack, clip, ...) are avoided here: on a few traces their cost shows.
     categories = _carry_forward(padded.categories, padded.categories >= 0)
     numbers = _carry_forward(padded.numbers, padded.numbers >= 0)
     activities, resources = padded.activity[:, 1:], padded.resource[:, 1:]

@@ -11,7 +11,7 @@ from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.predictor.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise
-from app.predictor.forecast import LOGIT, Forecast, central, mean_and_deviation
+from app.predictor.forecast import LOGIT, Forecast, central
 from app.predictor.verdict import DECIMALS, Verdict
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profile
@@ -72,7 +72,7 @@ def _spreads(
     samples[verdict.observed] = 1
     low, high = central(samples, coverage)
     low, high = np.minimum(low, verdict.probability), np.maximum(high, verdict.probability)
-    spreads = np.array([verdict.probability, low, high, *mean_and_deviation(samples)])
+    spreads = np.array([verdict.probability, low, high, samples.mean(axis=1), samples.std(axis=1)])
     usual_low, usual_high = central(samples, DEFAULT_COVERAGE)
     return spreads.round(DECIMALS).T.tolist(), calibration.outcome_profiles.of(usual_high - usual_low)
 

@@ -45,7 +45,7 @@ class Forecast:
 
     def remaining(self, encoding: Encoding) -> tuple[Floats, Floats, Floats]:
         """Low, point and high in seconds: the spread of real cases, widened by the spread under dropout."""
-        (_, low, point, high), (_, doubt) = self.points, mean_and_deviation(self.time_samples)
+        (_, low, point, high), doubt = self.points, self.time_samples.std(axis=1)
         low, point, high = encoding.expand(np.array([low - doubt, np.maximum(point, 0), high + doubt]))
         return np.minimum(low, point - 1), point, np.maximum(high, point + 1)
 
@@ -78,9 +78,3 @@ def central(sorted_samples: Floats, coverage: float) -> tuple[Floats, Floats]:
     """The credible interval of each row."""
     outside = int((1 - coverage) / 2 * sorted_samples.shape[1])
     return sorted_samples[:, outside], sorted_samples[:, -1 - outside]
-
-
-def mean_and_deviation(samples: Floats) -> tuple[Floats, Floats]:
-    """Of each row. On a few rows `std` takes four times as long."""
-    mean = np.add.reduce(samples, axis=1) / samples.shape[1]
-    return mean, np.sqrt(np.add.reduce((samples - mean[:, None]) ** 2, axis=1) / samples.shape[1])

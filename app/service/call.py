@@ -108,17 +108,16 @@ class Call:
         )
 
     def _row(self, status: int, response: str | None) -> AuditRow:
-        used = [model.identity for name, model in self._models.items() if name]
-        names, versions, calibrations = map(",".join, zip(*used, strict=True)) if used else [None] * 3
+        models = [model for name, model in self._models.items() if name]
         return AuditRow(
             request_id=self.request_id,
             time=self.time,
             caller=self.caller,
             path=self.path,
             status=status,
-            model=names,
-            model_version=versions,
-            calibration=calibrations,
+            model=",".join(model.bundle.name for model in models) or None,
+            model_version=",".join(model.bundle.version for model in models) or None,
+            calibration=",".join(model.calibration_name for model in models) or None,
             request=None if self.anonymous else self.request,
             response=None if self.anonymous and status != 200 else response,
         )

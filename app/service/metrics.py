@@ -1,5 +1,6 @@
 """Prometheus metrics. Labels hold route templates and model names, never anything that a caller chose."""
 
+import collections
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -82,12 +83,16 @@ class Metrics:
         _series(self._latency, route).observe(seconds)
 
     def count_answers(self, answers: Iterable[tuple[str, Answer]]) -> None:
-        for model, answer in answers:
-            _series(self._decisions, model, answer.decision).inc()
-            if answer.decision == "abstain":
-                _series(self._abstentions, model, answer.reason).inc()
-            if answer.warnings and any(warning.code == "unknown_activity" for warning in answer.warnings):
-                _series(self._unknown, model).inc()
+        kinds = collections.Counter(
+            (model, answer.decision, answer.reason, _has_unknown_activity(answer))
+            for model, answer in answers
+        )
+        for (model, decision, reason, unknown), count in kinds.items():
+            _series(self._decisions, model, decision).inc(count)
+            if decision == "abstain":
+                _series(self._abstentions, model, reason).inc(count)
+            if unknown:
+                _series(self._unknown, model).inc(count)
 
     def exposition(self, health: Health) -> bytes:
         """With several workers, the counters of all of them, read from their shared folder."""
@@ -115,3 +120,7 @@ def _gauge(
 
 def _age(trained_at: datetime) -> float:
     return time.time() - trained_at.timestamp()
+
+
+def _has_unknown_activity(answer: Answer) -> bool:
+    return any(warning.code == "unknown_activity" for warning in answer.warnings)

@@ -25,10 +25,8 @@ class Model(NamedTuple):
         return self.calibration.revision if self.calibration else 0
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        """Its name, version and calibration, as the audit log has them."""
-        calibration = f"feedback-{self.revision}" if self.calibration else "trained"
-        return self.bundle.name, self.bundle.version, calibration
+    def calibration_name(self) -> str:
+        return f"feedback-{self.revision}" if self.calibration else "trained"
 
 
 def calibrated(bundle: Bundle, calibration: Calibration | None) -> Model:

@@ -79,12 +79,8 @@ class Recorder:
             await self._direct.close()
 
     async def _commit(self, entry: Entry) -> bool:
-        try:
-            with self._capacity:
-                return await self._batcher.submit(entry)
-        except Exception:
-            self._metrics.audit_failures.inc()
-            raise
+        with self._metrics.audit_failures.count_exceptions(), self._capacity:
+            return await self._batcher.submit(entry)
 
     async def _commit_group(self, entries: list[Entry]) -> list[bool]:
         """A thread takes what would hold up the event loop, and sorts out duplicates."""

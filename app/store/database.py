@@ -18,7 +18,7 @@ POSTGRES_DEFAULTS = {
     "keepalives_idle": str(WAIT_SECONDS),
     "client_encoding": "utf8",
 }
-# Where the server has lz4: its default takes several times as long over each payload.
+# Where the server has lz4: its default is slower, and most payloads are compressed.
 FAST_COMPRESSION = """
     SELECT set_config(name, 'lz4', false) FROM pg_settings
     WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)

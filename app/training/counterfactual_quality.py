@@ -147,12 +147,13 @@ def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[
     ]
     give_away_share = fmean([not each.isdisjoint(experience.give_aways) for each in touched] or [0])
     framed = experience.framed([before, after], finished=True)
+    unseen = unseen_steps(experience.oddness, framed)
     dense = explainer.manifold.density_percentile([before, after]) >= FINISHED.lowest_density
     return {
         "edits": Levenshtein.distance(factual.activities, first.activities),
         "judge_agrees": judge(activity_counts([after], len(experience.lean)))[0],
-        "unseen_steps_before": unseen_steps(experience.oddness, framed)[0],
-        "unseen_steps": unseen_steps(experience.oddness, framed)[1],
+        "unseen_steps_before": unseen[0],
+        "unseen_steps": unseen[1],
         "new_unseen_steps": unseen_steps(experience.oddness_after(before, finished=True), framed)[1],
         "dense_before": dense[0],
         "dense": dense[1],

@@ -1,22 +1,17 @@
 import asyncio
-from contextlib import closing
 
 import pytest
 
 from app.errors import DatabaseUnavailable
 from app.service.storage import in_time
 from app.store import journal, tables
-from app.store.database import Database
 from app.store.direct import DirectConnection
-from app.store.migrate import migrate
 from tests.store.entries import entry, rows
 
 
 @pytest.fixture
-def database(postgres):
-    with closing(Database(postgres.new_database())) as database:
-        migrate(database)
-        yield database
+def database_url(postgres):
+    return postgres.new_database()
 
 
 @pytest.fixture

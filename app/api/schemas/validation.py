@@ -18,7 +18,7 @@ class Fault(TypedDict):
 
 
 def or_else(clean: CoreSchema, read: Callable[[Any], object]) -> GetPydanticSchema:
-    """Most values need no mending. pydantic's core takes those, several times faster than `read` would."""
+    """Most values need no mending. pydantic's core takes those, without a call to `read`."""
     branches = [(clean, _CLEAN), (core_schema.no_info_plain_validator_function(read), _READ)]
     return GetPydanticSchema(lambda *_: core_schema.union_schema(list(branches), mode="left_to_right"))
 

@@ -58,8 +58,9 @@ def _grow(appraiser: Appraiser, count: int, effort: int) -> None:
     problem = appraiser.problem
     affordable = max(EVENTS_A_ROUND // (len(problem.ids) + 1), 12)
     trials = effort * min(int(np.clip(problem.known, *TRIALS)), affordable)
-    beam, expanded, lowest = [smoothed(appraiser) if problem.typical else problem.ids], set(), np.inf
+    beam, expanded, lowest = [problem.ids], set(), np.inf
     if problem.typical:
+        beam = [smoothed(appraiser)]
         appraiser.appraise(beam)
     only_adds = problem.frozen == len(problem.ids)
     for _ in range(problem.horizon if only_adds else MOST_ROUNDS):
