@@ -19,7 +19,16 @@ def _key(template: str) -> str:
     return re.sub(r"[\s_-]", "", template).lower()
 
 
-_SPELLINGS = {_key(template): template for template in TEMPLATES} | {"last": "End"}
+_MINERFUL_NAMES = {
+    "Participation": "Existence",
+    "AtMostOne": "Absence2",
+    "Uniqueness": "Absence2",
+    "ExactlyOne": "Exactly1",
+    "Last": "End",
+    **{f"AtLeast{count}": f"Existence{count}" for count in range(1, MAX_COUNT + 1)},
+    **{f"AtMost{count}": f"Absence{count + 1}" for count in range(MAX_COUNT)},
+}
+_SPELLINGS = {_key(name): _MINERFUL_NAMES.get(name, name) for name in (*TEMPLATES, *_MINERFUL_NAMES)}
 _ACTIVITY = re.compile(r"activity\s+(.+)", re.IGNORECASE)
 _DATA = re.compile(r"bind\s|[^\[#]+:\s", re.IGNORECASE)
 _HEAD = re.compile(r"(?:^|[:\]])[;,\s]*+([^:\[\]]*+)\[")
