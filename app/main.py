@@ -1,11 +1,13 @@
 """The application, and the server that runs it."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import socket
 import sys
 import tempfile
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import metadata
@@ -15,6 +17,7 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from app.api import limits, openapi
 from app.api.access import Access
@@ -66,6 +69,18 @@ def create_app(settings: Settings | None = None) -> Gate:
     return Gate(app, service, access)
 
 
+def create_worker() -> ASGIApp:
+    """One of several workers. It ends with its parent, or it would keep the port from the next server."""
+    threading.Thread(target=_stop_after_parent, daemon=True).start()
+    return create_app()
+
+
+def _stop_after_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+
 def _tune_interpreter() -> None:
     gc.freeze()  # Collections that walked the loaded modules would show in the slowest requests.
     gc.set_threshold(50_000)  # A batch makes many objects and no cycles.
@@ -96,7 +111,7 @@ def serve(settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="counterflow-metrics-") as shared:
         os.environ.update(settings.environment(), **{SHARED_FOLDER: shared})
         uvicorn.run(
-            "app.main:create_app",
+            "app.main:create_worker",
             factory=True,
             workers=settings.workers,
             timeout_worker_healthcheck=60,

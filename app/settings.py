@@ -4,7 +4,8 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_core import PydanticUseDefault
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidSettings
@@ -37,6 +38,14 @@ class Settings(BaseSettings):
     revised_plus_processes: Annotated[int, Field(ge=0)] = 1
     explain_queue: Annotated[int, Field(ge=0)] = 32
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _ignore_service_link(cls, port: object) -> object:
+        """Kubernetes sets COUNTERFLOW_PORT=tcp://ADDRESS in every pod, if a Service is named counterflow."""
+        if str(port).startswith("tcp://"):
+            raise PydanticUseDefault
+        return port
 
     def keys(self) -> tuple[ApiKey, ...]:
         entries = [entry.strip() for entry in self.api_keys.split(",") if entry.strip()]

@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 import httpx
+import psutil
 import psycopg
 
 COUNTERFLOW = Path(sys.executable).with_name("counterflow")
@@ -30,6 +31,13 @@ def eventually(condition, seconds=60, pause=0.05):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(pause)
     return value
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def environment(**settings):

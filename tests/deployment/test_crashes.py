@@ -1,4 +1,5 @@
 import signal
+import socket
 
 import psutil
 import psycopg
@@ -6,14 +7,7 @@ import psycopg
 from tests.api.traces import answer, problem, trace
 from tests.databases import require_postgres
 from tests.deployment.traffic import Traffic, unrecorded
-from tests.servers import Postgres, Server, eventually
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from tests.servers import Postgres, Server, eventually, has_ended
 
 
 def test_a_server_that_is_killed_under_load_has_recorded_every_answer(demo_models, database_url):
@@ -25,6 +19,15 @@ def test_a_server_that_is_killed_under_load_has_recorded_every_answer(demo_model
         eventually(lambda: all(map(has_ended, children)))
     assert traffic.statuses == {200, None}
     assert unrecorded(traffic.answers, database_url) == []
+
+
+def test_workers_end_with_a_parent_that_is_killed_and_free_the_port(demo_models):
+    with Server(demo_models, workers=2) as server:
+        eventually(lambda: server.log.count("Serving demo") == 2)
+        descendants = psutil.Process(server.process.pid).children(recursive=True)
+        server.stop(signal.SIGKILL)
+        eventually(lambda: all(map(has_ended, descendants)))
+        socket.create_server(("127.0.0.1", server.port)).close()
 
 
 def test_scoring_stops_with_postgres_and_comes_back_unaided(demo_models):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from app.errors import InvalidSettings
-from app.settings import Settings
+from app.settings import Settings, read_settings
 from tests.servers import counterflow, free_port
 
 
@@ -45,6 +45,14 @@ def test_a_port_in_use_is_named(demo_models, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert str(port) in refusal(tmp_path, "--models", demo_models, "--port", port)
+
+
+def test_the_port_that_kubernetes_sets_for_a_service_is_ignored(monkeypatch):
+    monkeypatch.setenv("COUNTERFLOW_PORT", "tcp://10.0.0.1:80")
+    assert (read_settings().port, read_settings(port=9000).port) == (8000, 9000)
+    monkeypatch.setenv("COUNTERFLOW_PORT", "eighty")
+    with pytest.raises(InvalidSettings, match="COUNTERFLOW_PORT"):
+        read_settings()
 
 
 def test_onnxruntime_starts_no_telemetry(tmp_path):
