@@ -1,5 +1,6 @@
 """The models being served."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -7,8 +8,8 @@ from typing import NamedTuple
 import orjson
 
 from app.bundle.bundle import Bundle, load_bundle
-from app.bundle.folder import bundle_folders
-from app.errors import InvalidRequest, InvalidSettings, UnknownModel
+from app.bundle.folder import bundle_folders, read_manifest
+from app.errors import DamagedBundle, InvalidRequest, InvalidSettings, UnknownModel
 from app.predictor.predictor import Predictor
 from app.store.calibrations import Calibration
 
@@ -64,12 +65,26 @@ class Models:
         raise UnknownModel(f"model: {name!r} is not loaded; choose from {loaded}")
 
 
-def load_bundles(folder: Path) -> list[Bundle]:
-    bundles: dict[str, Bundle] = {}
-    for bundle in map(load_bundle, bundle_folders(folder) if folder.is_dir() else ()):
-        if other := bundles.get(bundle.name):
-            raise InvalidSettings(f"{other.path} and {bundle.path} both hold a model named {bundle.name!r}")
-        bundles[bundle.name] = bundle
+def folders_by_name(models: Path) -> dict[str, list[Path]]:
+    """The folders that hold each model. The first serves: the one named after it, or else the first by name.
+
+    The rule looks only at the disk, so workers agree whenever they started.
+    """
+    folders = defaultdict(list)
+    for folder in bundle_folders(models):
+        folders[_model_name(folder)].append(folder)
+    return {name: sorted(held, key=lambda folder: folder.name != name) for name, held in folders.items()}
+
+
+def load_bundles(models: Path) -> list[Bundle]:
+    bundles = [load_bundle(folder) for folder, *_ in folders_by_name(models).values()]
     if not bundles:
-        raise InvalidSettings(f"There is no bundle directly under {folder}: run `counterflow train` first")
-    return list(bundles.values())
+        raise InvalidSettings(f"There is no bundle directly under {models}: run `counterflow train` first")
+    return bundles
+
+
+def _model_name(folder: Path) -> str:
+    try:
+        return read_manifest(folder).task.name
+    except DamagedBundle:
+        return folder.name  # A backup must not take over while the model's own folder is being written.

@@ -6,9 +6,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from app.bundle.bundle import Bundle, load_bundle
-from app.bundle.folder import bundle_folders, read_version
-from app.errors import DamagedBundle
-from app.service.models import Models
+from app.bundle.folder import read_version
+from app.service.models import Models, folders_by_name
 
 log = logging.getLogger(__name__)
 
@@ -16,8 +15,13 @@ log = logging.getLogger(__name__)
 class Reloader:
     def __init__(self, folder: Path, models: Models, install: Callable[[Bundle], Awaitable[None]]) -> None:
         self._folder, self._models, self._install = folder, models, install
-        self.refused: dict[Path, list[tuple[str, int]]] = {}
-        """Each folder that cannot be served, with its files' times: it is tried again when they change."""
+        self._duplicates: set[Path] = set()
+        self._damaged: dict[Path, list[tuple[str, int]]] = {}
+        """Each folder that failed to load, with its files' times: it is tried again when they change."""
+
+    @property
+    def refused(self) -> set[Path]:
+        return self._duplicates.union(self._damaged)
 
     async def look(self) -> None:
         """A model whose folder is gone, or damaged, goes on serving from memory."""
@@ -25,28 +29,29 @@ class Reloader:
             await self._install(bundle)
 
     def _new_bundles(self) -> list[Bundle]:
-        folders = bundle_folders(self._folder)
-        self.refused = {folder: stamp for folder, stamp in self.refused.items() if stamp == _stamp(folder)}
-        bundles: dict[str, Bundle] = {}
-        for folder in folders:
-            if folder not in self.refused and (bundle := self._load_if_new(folder)):
-                bundles.setdefault(bundle.name, bundle)
-        return list(bundles.values())
+        folders = folders_by_name(self._folder)
+        self._report_duplicates(folders)
+        self._damaged = {folder: stamp for folder, stamp in self._damaged.items() if stamp == _stamp(folder)}
+        untried = [folder for folder, *_ in folders.values() if folder not in self._damaged]
+        return [bundle for folder in untried if (bundle := self._load_if_new(folder))]
+
+    def _report_duplicates(self, folders: dict[str, list[Path]]) -> None:
+        duplicates = {folder: name for name, held in folders.items() for folder in held[1:]}
+        for folder, name in duplicates.items():
+            if folder not in self._duplicates:
+                log.error("Not serving %s: the model %r is served from %s", folder, name, folders[name][0])
+        self._duplicates = set(duplicates)
 
     def _load_if_new(self, folder: Path) -> Bundle | None:
         stamp = _stamp(folder)
         try:
             if read_version(folder) in (model.bundle.version for model in self._models):
                 return None
-            bundle = load_bundle(folder)
-            served = self._models.find(bundle.name)
-            if served and served.bundle.path != bundle.path and served.bundle.path.exists():
-                raise DamagedBundle(f"{served.bundle.path} already holds a model named {bundle.name!r}")
+            return load_bundle(folder)
         except Exception as error:  # Whatever is wrong with one folder must not hold up the others.
             log.error("Not serving %s: %s", folder, error)
-            self.refused[folder] = stamp
+            self._damaged = self._damaged | {folder: stamp}  # A new dict: another thread may be reading it.
             return None
-        return bundle
 
 
 def _stamp(folder: Path) -> list[tuple[str, int]]:

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from app.bundle.folder import read_version, write_folder
+from app.service.models import load_bundles
 from tests.api.traces import answer, problem, trace
 from tests.deployment.traffic import Traffic
 from tests.servers import Server, eventually
@@ -51,12 +52,35 @@ def test_a_damaged_bundle_leaves_the_old_one_serving_until_it_is_mended(server, 
     network.write_bytes(b"cut short")
     shutil.copy(tmp_path / "new" / "manifest.json", server.models / "demo")
 
-    eventually(lambda: "counterflow_bundles_refused 1.0" in server.client.get("/metrics").text)
+    eventually(lambda: refused(server, 1))
     assert network.name in server.log
     assert record(server)["model_version"] == served
 
     shutil.copy(tmp_path / "new" / network.name, network)
     eventually(lambda: record(server)["model_version"] == version)
+
+
+def refused(server, count):
+    return f"counterflow_bundles_refused {count}.0" in server.client.get("/metrics").text
+
+
+def test_a_backup_is_reported_and_neither_serves_nor_stops_a_start(server):
+    for backup in ("demo.bak", "backup"):
+        shutil.copytree(server.models / "demo", server.models / backup)
+    eventually(lambda: refused(server, 2) and "demo.bak: the model 'demo' is served from" in server.log)
+    assert [bundle.path.name for bundle in load_bundles(server.models)] == ["demo"]
+    for backup in ("demo.bak", "backup"):
+        shutil.rmtree(server.models / backup)
+    eventually(lambda: refused(server, 0))
+
+
+def test_a_version_in_another_folder_takes_over_once_the_first_is_removed(server, demo_bundle):
+    served = record(server)["model_version"]
+    version = retrain(demo_bundle, server.models / "demo-v2", "beside the first")
+    eventually(lambda: "demo-v2: the model 'demo' is served from" in server.log)
+    assert record(server)["model_version"] == served
+    shutil.rmtree(server.models / "demo")
+    eventually(lambda: record(server)["model_version"] == version and refused(server, 0))
 
 
 def test_a_new_model_is_served_beside_the_first(server, demo_bundle):
