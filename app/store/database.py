@@ -1,11 +1,14 @@
 """Connections to SQLite or Postgres, and the little that differs between the two."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 from typing import Any
 
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from app.errors import DatabaseUnavailable, InvalidSettings
@@ -18,6 +21,12 @@ POSTGRES_DEFAULTS = {
     "keepalives_idle": str(WAIT_SECONDS),
     "client_encoding": "utf8",
 }
+# A pooler such as PgBouncer may run each transaction on another connection, which lacks what was prepared.
+NO_PREPARED_STATEMENTS: dict[str, Any] = {"prepare_threshold": None}
+HOST = r"(?:[\w.%-]+|\[[\w:.%]+\])(?::\d+)?"
+SEVERAL_HOSTS = re.compile(
+    rf"(?P<before>postgres[\w+]*://(?:[^@]*@)?)(?P<hosts>{HOST}(?:,{HOST})+)(?P<after>(?:[/?][^@]*)?)"
+)
 # Where the server has lz4: its default is slower, and most payloads are compressed.
 FAST_COMPRESSION = """
     SELECT set_config(name, 'lz4', false) FROM pg_settings
@@ -69,8 +78,8 @@ class Database:
 
 def _parse(text: str) -> URL:
     try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
+        url = _make_url(text)
+    except (exc.ArgumentError, ProgrammingError, ValueError):
         raise InvalidSettings("COUNTERFLOW_DATABASE_URL is not a database URL") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg", query=POSTGRES_DEFAULTS | dict(url.query))
@@ -79,9 +88,26 @@ def _parse(text: str) -> URL:
     raise InvalidSettings("COUNTERFLOW_DATABASE_URL must be postgresql://... or sqlite:///FILE")
 
 
+def _make_url(text: str) -> URL:
+    """libpq lists hosts as `h1:5432,h2:5432`; SQLAlchemy takes such a list only in the query."""
+    if not (parts := SEVERAL_HOSTS.fullmatch(text)):
+        return make_url(text)
+    url = make_url(parts["before"] + parts["after"])
+    hosts = {key: str(value) for key, value in conninfo_to_dict(f"postgresql://{parts['hosts']}").items()}
+    # A standby among the hosts could not record a request.
+    return url.set(query={**hosts, "target_session_attrs": "read-write", **url.query})
+
+
 def _postgres_engine(url: URL) -> Engine:
     # No ping before each use: the service's chores use the pool all the time, and one failure renews it all.
-    engine = create_engine(url, pool_size=9, max_overflow=0, pool_timeout=WAIT_SECONDS, hide_parameters=True)
+    engine = create_engine(
+        url,
+        pool_size=9,
+        max_overflow=0,
+        pool_timeout=WAIT_SECONDS,
+        hide_parameters=True,
+        connect_args=NO_PREPARED_STATEMENTS,
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

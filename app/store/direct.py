@@ -11,12 +11,13 @@ import psycopg
 
 from app.errors import DatabaseUnavailable
 from app.store.bulk import Insert, postgres_statement
-from app.store.database import FAST_COMPRESSION, UNAVAILABLE, Database
+from app.store.database import FAST_COMPRESSION, NO_PREPARED_STATEMENTS, UNAVAILABLE, Database
 
 
 class DirectConnection:
     def __init__(self, database: Database) -> None:
-        _, self._options = database.engine.dialect.create_connect_args(database.url)
+        _, options = database.engine.dialect.create_connect_args(database.url)
+        self._options = {**options, **NO_PREPARED_STATEMENTS}
         self._connection: psycopg.AsyncConnection | None = None
         self._turn = asyncio.Lock()
 

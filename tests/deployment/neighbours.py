@@ -1,5 +1,6 @@
-"""nginx and Prometheus, run from the files in deploy/ with only addresses, paths and pace changed."""
+"""PgBouncer; and nginx and Prometheus, run from deploy/ with only addresses, paths and pace changed."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -57,3 +58,23 @@ class Prometheus(Process):
             .raise_for_status()
             .json()["data"]["result"]
         )
+
+
+class PgBouncer(Process):
+    """In transaction mode, with so few connections that its clients must share them."""
+
+    def __init__(self, postgres):
+        super().__init__()
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+        )
+
+    def start(self):
+        user = ["--user=postgres"] if os.geteuid() == 0 else []  # It refuses to run as root.
+        return self.launch([shutil.which("pgbouncer") or "/usr/sbin/pgbouncer", *user, "pgbouncer.ini"])
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log
+        return "process up" in self.log
