@@ -1,103 +1,71 @@
-"""The fewest edits between a trace and a variant of it, and the way back from edits to the variant."""
+"""The fewest edits that turn one sequence of activities into another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from types import ModuleType
-from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-Ids = tuple[int, ...]
-"""A trace as activity ids."""
-_READABLE = 12
+from app.counterfactuals.edits import Delete, Edit, Insert, Move, Replace
+
+READABLE = 12
+"""Nobody reads more edits than this one by one, so no better wording is sought for them."""
 
 
-class Change(NamedTuple):
-    """An edit over activity ids. Lists of them are in the order of the result."""
-
-    op: Literal["insert", "delete", "replace", "move"]
-    at: int
-    """The event that it replaces or deletes, or before which it lands."""
-    activity: int
-    source: int | None = None
-    """The event that a move takes."""
-
-
-def align(trace: Ids, variant: Ids, frozen: int = 0) -> list[Change]:
-    """The first `frozen` events are taken to be the same in both."""
-    changes = _with_moves(_changes(Levenshtein, trace[frozen:], variant[frozen:], frozen))
-    if len(changes) < 2:
-        return changes
-    added = {change.activity for change in changes if change.op in ("insert", "replace")}
-    removed = {trace[change.at] for change in changes if change.op in ("delete", "replace")}
-    if len(changes) > _READABLE or added.isdisjoint(removed):
-        return changes
+def align(old: Sequence[str], new: Sequence[str], frozen: int = 0) -> list[Edit]:
+    """The first `frozen` activities are taken to be the same in both."""
+    edits = _with_moves(_edits(Levenshtein, old[frozen:], new[frozen:], frozen))
+    if not 1 < len(edits) <= READABLE:
+        return edits
+    if not ({edit.added for edit in edits} & {edit.removed for edit in edits}) - {None}:
+        return edits
     # Levenshtein reads a swap as two replacements, where one move says it better.
-    return min(_with_moves(_changes(Indel, trace[frozen:], variant[frozen:], frozen)), changes, key=len)
+    return min(_with_moves(_edits(Indel, old[frozen:], new[frozen:], frozen)), edits, key=len)
 
 
-def align_around(trace: Ids, variant: Ids, frozen: int, movable: Sequence[bool]) -> list[Change] | None:
-    """Changes that touch only movable activities, or None where the variant needs more than that."""
-    ours, theirs = (
-        [frozen - 1, *(at for at in range(frozen, len(ids)) if not movable[ids[at]]), len(ids)]
-        for ids in (trace, variant)
+def align_around(
+    old: Sequence[str], new: Sequence[str], frozen: int, controllable: Container[str]
+) -> list[Edit] | None:
+    """Edits that touch only controllable activities, or None where `new` needs more than that."""
+    old_fixed, new_fixed = (
+        [frozen - 1, *(at for at in range(frozen, len(each)) if each[at] not in controllable), len(each)]
+        for each in (old, new)
     )
-    if [trace[at] for at in ours[1:-1]] != [variant[at] for at in theirs[1:-1]]:
+    if [old[at] for at in old_fixed[1:-1]] != [new[at] for at in new_fixed[1:-1]]:
         return None
-    changes: list[Change] = []
-    for (start, stop), (new_start, new_stop) in zip(pairwise(ours), pairwise(theirs), strict=True):
-        old, new = trace[start + 1 : stop], variant[new_start + 1 : new_stop]
-        if old != new:
-            changes += _changes(Levenshtein, old, new, start + 1)
-    return _with_moves(changes)
+    edits: list[Edit] = []
+    for (start, stop), (new_start, new_stop) in zip(pairwise(old_fixed), pairwise(new_fixed), strict=True):
+        old_part, new_part = old[start + 1 : stop], new[new_start + 1 : new_stop]
+        if old_part != new_part:
+            edits += _edits(Levenshtein, old_part, new_part, start + 1)
+    return _with_moves(edits)
 
 
-def applied(length: int, changes: Iterable[Change]) -> list[int]:
-    """The changed trace as `Variations` reads it: i is its own event i, and length + a a new step a."""
-    row: list[int] = []
-    moved, done = set(), 0
-    for op, at, activity, source in changes:
-        row += range(done, at)
-        done = max(done, at + (op in ("delete", "replace")))
-        if source is not None:
-            moved.add(source)
-            row.append(-1 - source)
-        elif op != "delete":
-            row.append(length + activity)
-    row += range(done, length)
-    return [-1 - step if step < 0 else step for step in row if step not in moved] if moved else row
+def _edits(metric: ModuleType, old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]:
+    edits: list[Edit] = []
+    for op, at, new_at in metric.editops(old, new).as_list():
+        if op == "insert":
+            edits.append(Insert(offset + at, new[new_at]))
+        elif op == "delete":
+            edits.append(Delete(offset + at, old[at]))
+        else:
+            edits.append(Replace(offset + at, new[new_at], was=old[at]))
+    return edits
 
 
-def blocks(changes: Sequence[Change]) -> list[list[Change]]:
-    """Runs of changes that have no kept event between them."""
-    runs: list[list[Change]] = []
-    reach = -1
-    for change in changes:
-        if change.at > reach:
-            runs.append([])
-        runs[-1].append(change)
-        reach = change.at + (change.op in ("delete", "replace"))
-    return runs
-
-
-def _changes(metric: ModuleType, trace: Ids, variant: Ids, offset: int) -> list[Change]:
-    return [
-        Change(op, offset + at, trace[at] if op == "delete" else variant[new])
-        for op, at, new in metric.editops(trace, variant).as_list()
-    ]
-
-
-def _with_moves(changes: list[Change]) -> list[Change]:
-    """A step that is deleted here and inserted there has moved, and keeps its resource and attributes."""
-    deleted: dict[int, list[int]] = {}
-    for change in reversed(changes):
-        if change.op == "delete":
-            deleted.setdefault(change.activity, []).append(change.at)
+def _with_moves(edits: list[Edit]) -> list[Edit]:
+    """A step that is deleted here and inserted there has moved."""
+    deleted: dict[str, list[int]] = {}
+    for edit in reversed(edits):
+        if isinstance(edit, Delete):
+            deleted.setdefault(edit.activity, []).append(edit.position)
     if not deleted:
-        return changes
-    merged = list(changes)
-    for index, change in enumerate(merged):
-        if change.op == "insert" and deleted.get(change.activity):
-            merged[index] = Change("move", change.at, change.activity, deleted[change.activity].pop())
-    moved = {change.source for change in merged}
-    return [change for change in merged if change.op != "delete" or change.at not in moved]
+        return edits
+    merged = [
+        Move(deleted[edit.activity].pop(), edit.activity, to=edit.position)
+        if isinstance(edit, Insert) and deleted.get(edit.activity)
+        else edit
+        for edit in edits
+    ]
+    moved = {edit.position for edit in merged if isinstance(edit, Move)}
+    return [edit for edit in merged if not (isinstance(edit, Delete) and edit.position in moved)]

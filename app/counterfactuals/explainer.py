@@ -7,14 +7,14 @@ from pydantic import TypeAdapter
 
 from app.arrays import Files
 from app.counterfactuals import actions, reasons
-from app.counterfactuals.alignment import Ids
-from app.counterfactuals.deadline import Deadline
-from app.counterfactuals.experience import Experience
+from app.counterfactuals.budget import Budget
 from app.counterfactuals.explanation import Explanation, Method, Options
-from app.counterfactuals.problem import Problem
+from app.counterfactuals.log_statistics import LogStatistics
 from app.counterfactuals.results import counterfactuals
-from app.counterfactuals.search.appraisal import Appraiser
+from app.counterfactuals.search.costs import CostModel
 from app.counterfactuals.search.strategy import search
+from app.counterfactuals.space import SearchSpace
+from app.counterfactuals.variant import Variant
 from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
 from app.eventlog.task import Task
@@ -26,7 +26,7 @@ from app.predictor.predictor import Predictor
 if TYPE_CHECKING:
     from app.counterfactuals.revised_plus.descent import RevisedPlus
 
-RULES_FILE, EXPERIENCE_FILE = "rules.json", "experience.json"
+RULES_FILE, STATISTICS_FILE = "rules.json", "experience.json"
 STORED_RULES = TypeAdapter(list[Rule])
 
 # Kept back from the budget, to check the results again and send them.
@@ -38,10 +38,10 @@ class Explainer:
     def __init__(self, files: Files, task: Task, predictor: Predictor) -> None:
         self._files, self.task, self.predictor = files, task, predictor
         self.rules = RuleBook(STORED_RULES.validate_json(files[RULES_FILE]))
-        self.experience = Experience.model_validate_json(files[EXPERIENCE_FILE])
+        self.statistics = LogStatistics.model_validate_json(files[STATISTICS_FILE])
         self.manifold = Manifold.from_files(files)
         self.give_aways = frozenset(
-            predictor.encoding.activities[each] for each in self.experience.give_aways
+            predictor.encoding.activities[each] for each in self.statistics.give_aways
         )
 
     @cached_property
@@ -57,37 +57,37 @@ class Explainer:
 
     def explain(self, trace: Trace, options: Options, predictor: Predictor | None = None) -> Explanation:
         """`predictor` is the bundle's with the current calibration."""
-        budget = Deadline(options.budget)
+        overall = Budget(options.budget)
         reserve = RESERVE_SHARE * options.budget + RESERVE_PER_EVENT * len(trace.events) * (1 + options.count)
-        deadline = Deadline(options.budget - min(reserve, options.budget / 2))
+        budget = Budget(options.budget - min(reserve, options.budget / 2))
         predictor = predictor or self.predictor
         (answer,) = predictor.predict([trace], options.coverage)
         conformance = self.rules.check(trace.activities, trace.finished)
-        if reason := reasons.needless(answer, trace.finished):
+        if reason := reasons.not_needed(answer, trace.finished):
             return Explanation(answer, options.method, False, conformance, (), reason)
 
-        problem, warnings = self.problem(trace, answer, options, predictor)
+        space, warnings = self.search_space(trace, answer, options, predictor)
         answer = answer._replace(warnings=(*answer.warnings, *warnings))
-        if reason := reasons.hopeless(problem):
+        if reason := reasons.ruled_out(space):
             return Explanation(answer, options.method, False, conformance, (), reason)
-        variants = self._variants(problem, options, deadline)
-        found = counterfactuals(problem, variants, self.rules, budget)
-        reason = None if found else reasons.not_found(problem, deadline)
+        variants = self._variants(space, options, budget)
+        found = counterfactuals(space, variants, self.rules, overall)
+        reason = None if found else reasons.not_found(space, budget)
         return Explanation(
-            answer, options.method, deadline.cut_short or budget.cut_short, conformance, found, reason
+            answer, options.method, budget.cut_short or overall.cut_short, conformance, found, reason
         )
 
-    def problem(
+    def search_space(
         self, trace: Trace, answer: Answer, options: Options, predictor: Predictor
-    ) -> tuple[Problem, list[Notice]]:
+    ) -> tuple[SearchSpace, list[Notice]]:
         """A trace that holds the outcome activity is explained up to it."""
         trace = self.task.outcome.before(trace)
         allowed, warnings = actions.controllable(
             self.task, trace, options.controllable, predictor.encoding.activities, self.give_aways
         )
-        return Problem(trace, answer, predictor, self.rules, self.manifold, allowed, options), warnings
+        return SearchSpace(trace, answer, predictor, self.rules, self.manifold, allowed, options), warnings
 
-    def _variants(self, problem: Problem, options: Options, deadline: Deadline) -> list[Ids]:
+    def _variants(self, space: SearchSpace, options: Options, budget: Budget) -> list[Variant]:
         if options.method == "search":
-            return search(Appraiser(problem, self.experience, deadline), options.count)
-        return self.revised_plus.best(problem, deadline, options.count)
+            return search(CostModel(space, self.statistics, budget), options.count)
+        return self.revised_plus.best(space, budget, options.count)

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from app.counterfactuals.edits import Edit
 from app.declare.rulebook import Report
 from app.eventlog.trace import Event
 from app.predictor.answer import Answer, Decision, Notice
@@ -22,16 +23,6 @@ class Options(NamedTuple):
     """Seconds left to answer in."""
     typical: bool = False
     """Whether all of a finished trace must become like training cases, and not only what is changed."""
-
-
-class Edit(NamedTuple):
-    """Positions index the submitted trace: an insertion goes before that event, as does a move's `to`."""
-
-    op: Literal["insert", "delete", "replace", "move"]
-    position: int
-    activity: str
-    was: str | None = None
-    to: int | None = None
 
 
 class Counterfactual(NamedTuple):

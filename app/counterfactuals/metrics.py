@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from app.arrays import Ints
-from app.counterfactuals.alignment import Ids
+from app.counterfactuals.variant import Variant
 
 
 class Distances(NamedTuple):
@@ -27,8 +27,8 @@ class Distances(NamedTuple):
     lcp: float
 
 
-def as_in_the_paper(ids: Ids, activities: int, width: int) -> Ints:
-    return np.array([*(each + 1 for each in ids), activities + 1, *[0] * (width - len(ids) - 1)])
+def as_in_the_paper(variant: Variant, activities: int, width: int) -> Ints:
+    return np.array([*(each + 1 for each in variant), activities + 1, *[0] * (width - len(variant) - 1)])
 
 
 def distances(factual: Ints, counterfactual: Ints) -> Distances:

@@ -17,7 +17,6 @@ from app.predictor.answering import answers_from
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration
 from app.predictor.forecast import Forecast, Forecaster
 from app.predictor.notices import missing_inputs, unknown_names
-from app.predictor.variations import Variations
 from app.predictor.verdict import Verdict, decide
 
 
@@ -65,9 +64,6 @@ class Predictor:
             )
             answers.update(zip(batch.tolist(), results, strict=True))
         return [answers[index] for index in range(len(traces))]
-
-    def vary(self, trace: Trace) -> Variations:
-        return Variations(self, trace)
 
     def decide(self, forecast: Forecast, coverage: float) -> Verdict:
         return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)

@@ -11,11 +11,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from app.arrays import Bools, Ints
 from app.counterfactuals import metrics
-from app.counterfactuals.alignment import Ids, align
-from app.counterfactuals.experience import unseen_steps
+from app.counterfactuals.alignment import align
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.search.appraisal import FINISHED
+from app.counterfactuals.log_statistics import unseen_transitions
+from app.counterfactuals.search.costs import FINISHED
+from app.counterfactuals.variant import Variant
 from app.eventlog.case import Case
 from app.eventlog.trace import Event, Trace
 from app.training.progress import Progress, silent
@@ -68,9 +69,9 @@ def assess_counterfactuals(
     for done, trace in enumerate(chosen, start=1):
         attempts.append(attempt(explainer, trace, Options()))
         progress("Explaining", done / len(chosen))
-    experience = explainer.experience
+    statistics = explainer.statistics
     trees = HistGradientBoostingClassifier(min_samples_leaf=5, early_stopping=False, random_state=0)
-    trees.fit(activity_counts(experience.variants, len(experience.lean)), experience.desired)
+    trees.fit(activity_counts(statistics.variants, len(statistics.log_odds)), statistics.desired)
     return figures(explainer, attempts, trees.predict)
 
 
@@ -92,11 +93,11 @@ def spread(traces: Sequence[Trace], most: int) -> list[Trace]:
     return [traces[index] for index in np.linspace(0, len(traces) - 1, min(most, len(traces)), dtype=int)]
 
 
-def activity_counts(variants: Sequence[Ids], activities: int) -> Ints:
-    return np.array([np.bincount(ids, minlength=activities)[:activities] for ids in variants])
+def activity_counts(variants: Sequence[Variant], activities: int) -> Ints:
+    return np.array([np.bincount(variant, minlength=activities)[:activities] for variant in variants])
 
 
-def ids_of(explainer: Explainer, trace: Trace) -> Ids:
+def ids_of(explainer: Explainer, trace: Trace) -> Variant:
     return explainer.predictor.encoding.ids_of(trace.activities)
 
 
@@ -109,7 +110,7 @@ def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> 
     if not answered:
         return basics
     traces = (trace for each in answered for trace in (each.factual, *each.results))
-    width = 1 + max(*map(len, explainer.experience.variants), *(len(trace.events) for trace in traces))
+    width = 1 + max(*map(len, explainer.statistics.variants), *(len(trace.events) for trace in traces))
     rows = [_of_all(explainer, each, width) | _of_the_first(explainer, each, judge) for each in answered]
     means: dict[str, Any] = {name: np.mean([row[name] for row in rows], axis=0).tolist() for name in rows[0]}
     means["distances"] = metrics.Distances(*means["distances"])
@@ -120,10 +121,10 @@ def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any
     names = (*explainer.predictor.encoding.activities, "")
     variants = [ids_of(explainer, trace) for trace in attempt.results]
     factual, *rows = (
-        metrics.as_in_the_paper(ids, len(names), width)
-        for ids in (ids_of(explainer, attempt.factual), *variants)
+        metrics.as_in_the_paper(variant, len(names), width)
+        for variant in (ids_of(explainer, attempt.factual), *variants)
     )
-    near = [ids for each in variants for ids in explainer.experience.nearest(each, NEIGHBOURS)]
+    near = [variant for each in variants for variant in explainer.statistics.nearest(each, NEIGHBOURS)]
     reports = [explainer.rules.check(each.activities, each.finished) for each in attempt.results]
 
     def desired(traces: Sequence[Trace]) -> float:
@@ -133,28 +134,28 @@ def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any
         "results": len(rows),
         "flips_again": desired(attempt.results),
         "no_violation": fmean(not report.violated for report in reports),
-        "y_nn": desired([Trace(tuple(Event(names[each]) for each in ids), finished=True) for ids in near]),
+        "y_nn": desired(
+            [Trace(tuple(Event(names[each]) for each in variant), finished=True) for variant in near]
+        ),
         "diversity": metrics.diversity(rows),
         "distances": np.mean([metrics.distances(factual, row) for row in rows], axis=0),
     }
 
 
 def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[str, Any]:
-    experience, factual, first = explainer.experience, attempt.factual, attempt.results[0]
+    statistics, factual, first = explainer.statistics, attempt.factual, attempt.results[0]
     before, after = ids_of(explainer, factual), ids_of(explainer, first)
-    touched = [
-        {each.activity, before[each.at] if each.op == "replace" else -1} for each in align(before, after)
-    ]
-    give_away_share = fmean([not each.isdisjoint(experience.give_aways) for each in touched] or [0])
-    framed = experience.framed([before, after], finished=True)
-    unseen = unseen_steps(experience.oddness, framed)
+    edits = align(factual.activities, first.activities)
+    give_away_share = fmean([not edit.activities.isdisjoint(explainer.give_aways) for edit in edits] or [0])
+    with_edges = statistics.with_edges([before, after], finished=True)
+    unseen = unseen_transitions(statistics.rarity, with_edges)
     dense = explainer.manifold.density_percentile([before, after]) >= FINISHED.lowest_density
     return {
         "edits": Levenshtein.distance(factual.activities, first.activities),
-        "judge_agrees": judge(activity_counts([after], len(experience.lean)))[0],
+        "judge_agrees": judge(activity_counts([after], len(statistics.log_odds)))[0],
         "unseen_steps_before": unseen[0],
         "unseen_steps": unseen[1],
-        "new_unseen_steps": unseen_steps(experience.oddness_after(before, finished=True), framed)[1],
+        "new_unseen_steps": unseen_transitions(statistics.rarity_given(before, finished=True), with_edges)[1],
         "dense_before": dense[0],
         "dense": dense[1],
         "give_away_edits": give_away_share,

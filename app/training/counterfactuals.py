@@ -1,4 +1,4 @@
-"""Fits what /explain needs beside the predictor: the rules, the cases' experience and the VAE."""
+"""Fits what /explain needs beside the predictor: the rules, the log's statistics and the VAE."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from app.arrays import Files
-from app.counterfactuals.alignment import Ids
-from app.counterfactuals.experience import EDGE, Experience
-from app.counterfactuals.explainer import EXPERIENCE_FILE, RULES_FILE, STORED_RULES
+from app.counterfactuals.explainer import RULES_FILE, STATISTICS_FILE, STORED_RULES
+from app.counterfactuals.log_statistics import EDGE, LogStatistics
+from app.counterfactuals.variant import Variant
+from app.counterfactuals.variations import Variations
 from app.declare.decl import read_decl
 from app.declare.mining import mine_rules
 from app.declare.rule import Rule
@@ -27,7 +28,7 @@ GIVE_AWAY_RATIO = 0.1
 GIVE_AWAY_EVIDENCE = 3
 USUAL_SAMPLE = 200
 
-Tally = Counter[tuple[Ids, bool, bool]]
+Tally = Counter[tuple[Variant, bool, bool]]
 """Cases by variant, by whether they are finished, and by whether they are undesired."""
 
 
@@ -41,7 +42,7 @@ def fit_explainer(
     mined = mine_rules(cases)
     given = {rule.text for rule in own}
     rules = own + [rule for rule in mined if rule.text not in given]
-    experience = fit_experience(task, cases, predictor)
+    statistics = fit_statistics(task, cases, predictor)
     progress("Mining rules", 1)
 
     finished = [task.outcome.before(case.trace).activities for case in cases if case.trace.finished]
@@ -49,30 +50,32 @@ def fit_explainer(
     vae_files, vae_quality = fit_vae(finished, activities, process_rules, progress)
     files = {
         RULES_FILE: STORED_RULES.dump_json(rules),
-        EXPERIENCE_FILE: experience.model_dump_json().encode(),
+        STATISTICS_FILE: statistics.model_dump_json(by_alias=True).encode(),
     }
     quality = {
         "rules": dict(Counter(rule.source for rule in rules)),
-        "give_aways": [activities[each] for each in experience.give_aways],
+        "give_aways": [activities[each] for each in statistics.give_aways],
         "vae": vae_quality,
         "notes": _notes(own, logged),
     }
     return {**files, **vae_files}, quality
 
 
-def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> Experience:
+def fit_statistics(task: Task, cases: Sequence[Case], predictor: Predictor) -> LogStatistics:
     index = predictor.encoding.activity_ids
     tally: Tally = Counter()
     for case in cases:
-        ids = predictor.encoding.ids_of(task.outcome.before(case.trace).activities)
-        tally[ids, case.trace.finished, case.undesired] += 1
+        variant = predictor.encoding.ids_of(task.outcome.before(case.trace).activities)
+        tally[variant, case.trace.finished, case.undesired] += 1
 
     follows: Counter[tuple[int, int]] = Counter()
     holders, classes = np.zeros((2, len(index) + 1)), np.zeros((2, 1))
-    for (ids, finished, undesired), count in tally.items():
-        follows.update(dict.fromkeys(pairwise((EDGE, *ids, EDGE) if finished else (EDGE, *ids)), count))
+    for (variant, finished, undesired), count in tally.items():
+        follows.update(
+            dict.fromkeys(pairwise((EDGE, *variant, EDGE) if finished else (EDGE, *variant)), count)
+        )
         if finished:
-            holders[int(undesired), list(set(ids))] += count
+            holders[int(undesired), list(set(variant))] += count
             classes[int(undesired)] += count
     holders = holders[:, :-1]
     by_chance = holders.sum(axis=0) * classes / max(classes.sum(), 1)
@@ -85,30 +88,32 @@ def fit_experience(task: Task, cases: Sequence[Case], predictor: Predictor) -> E
     running, ended = _usual(predictor, halfway), _usual(predictor, sample)
 
     variants = _frequent_variants(tally)
-    return Experience(
+    return LogStatistics(
         variants=tuple(variants),
-        desired=tuple(tally[ids, True, False] > tally[ids, True, True] for ids in variants),
+        desired=tuple(tally[variant, True, False] > tally[variant, True, True] for variant in variants),
         follows=tuple((*pair, count) for pair, count in follows.items() if len(index) not in pair),
-        lean=tuple((surplus[1] - surplus[0]).round(3).tolist()),
+        log_odds=tuple((surplus[1] - surplus[0]).round(3).tolist()),
         give_aways=tuple(np.flatnonzero(decisive.any(axis=0)).tolist()),
         usual_risk=(running[0], ended[0]),
-        usual_doubt=(running[1], ended[1]),
+        usual_highest_risk=(running[1], ended[1]),
     )
 
 
 def _usual(predictor: Predictor, traces: Sequence[Trace]) -> tuple[float, float]:
     """The lower quartile of the committee's risk, and the upper one of its most doubtful member's."""
-    risks = [predictor.vary(trace).risk(np.arange(len(trace.events))[None]) for trace in traces]
+    risks = [Variations(predictor, trace).risk(np.arange(len(trace.events))[None]) for trace in traces]
     return (
         float(np.quantile([each.probability[0] for each in risks] or [0], 0.25)),
         float(np.quantile([each.members.max() for each in risks] or [0], 0.75)),
     )
 
 
-def _frequent_variants(tally: Tally) -> list[Ids]:
-    variants = list(dict.fromkeys(ids for (ids, finished, _), _ in tally.most_common() if finished and ids))
+def _frequent_variants(tally: Tally) -> list[Variant]:
+    variants = list(
+        dict.fromkeys(variant for (variant, finished, _), _ in tally.most_common() if finished and variant)
+    )
     totals = accumulate(map(len, variants))
-    return [ids for ids, total in zip(variants, totals, strict=True) if total <= MOST_VARIANT_EVENTS]
+    return [variant for variant, total in zip(variants, totals, strict=True) if total <= MOST_VARIANT_EVENTS]
 
 
 def _notes(own: Sequence[Rule], logged: set[str]) -> list[str]:

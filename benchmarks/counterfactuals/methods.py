@@ -64,11 +64,11 @@ class _Watched(RevisedPlus):
         super().__init__(*parts)
         self.success, self.plausible = [], []
 
-    def propose(self, problem, deadline):
-        proposed = super().propose(problem, deadline)
-        self.success.append(len(proposed) / (self.ITERATIONS * len(starts_for(problem).ids)))
+    def propose(self, space, budget):
+        proposed = super().propose(space, budget)
+        self.success.append(len(proposed) / (self.ITERATIONS * len(starts_for(space).ids)))
         if proposed:
-            self.plausible.append(fmean(~problem.broken(proposed).any(axis=1)))
+            self.plausible.append(fmean(~space.broken(proposed).any(axis=1)))
         return proposed
 
 

@@ -12,6 +12,7 @@ import torch
 from app.bundle.folder import MANIFEST, read_folder, write_folder
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
+from app.counterfactuals.variations import Variations
 from app.demo.files import write_demo
 from app.demo.simulator import simulate, true_risk
 from app.eventlog.reading import read_log
@@ -121,7 +122,7 @@ def _truth_rows(asked, explainer):
 
 def _with_step(explainer, trace, step):
     length = len(trace.events)
-    return explainer.predictor.vary(trace).trace([*range(length), length + step]).events
+    return Variations(explainer.predictor, trace).trace([*range(length), length + step]).events
 
 
 def _truth(trace, events):

@@ -16,12 +16,13 @@ def sent_again(explainer, trace, counterfactual):
 def edited(activities, edits):
     """A client's reading of `edits`: every position indexes the submitted trace."""
     before, own = [[] for _ in range(len(activities) + 1)], [[each] for each in activities] + [[]]
-    for edit in edits:
-        if edit.op != "insert":
-            assert activities[edit.position] == (edit.was or edit.activity)
-            own[edit.position] = [edit.activity] if edit.op == "replace" else []
-        if edit.op in ("insert", "move"):
-            before[edit.position if edit.to is None else edit.to].append(edit.activity)
+    for edit in (each.as_json(int) for each in edits):
+        op, position, activity = edit["op"], edit["position"], edit["activity"]
+        if op != "insert":
+            assert activities[position] == edit.get("was", activity)
+            own[position] = [activity] if op == "replace" else []
+        if op in ("insert", "move"):
+            before[edit.get("to", position)].append(activity)
     return tuple(each for added, kept in zip(before, own, strict=True) for each in added + kept)
 
 

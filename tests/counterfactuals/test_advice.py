@@ -99,6 +99,6 @@ def test_without_a_list_all_but_endings_and_give_aways_are_assumed_controllable(
 
 def test_similar_cases_show_how_a_case_may_go_on(explainer):
     ids = explainer.predictor.encoding.activity_ids
-    futures = explainer.experience.continuations(tuple(ids[each] for each in WAITING), 3)
+    futures = explainer.statistics.continuations(tuple(ids[each] for each in WAITING), 3)
     assert len(set(futures)) == 3
     assert all(future[-1] == ids[DESIRED] and ids["Send offer"] not in future for future in futures)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from app.counterfactuals.deadline import Deadline
+from app.counterfactuals.budget import Budget
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.revised_plus.descent import RevisedPlus
@@ -29,25 +29,25 @@ def at_risk(explainer, at_risk):
     ][:4]
 
 
-def problem_of(explainer, trace, options=OPTIONS):
+def space_of(explainer, trace, options=OPTIONS):
     (answer,) = explainer.predictor.predict([trace])
-    return explainer.problem(trace, answer, options, explainer.predictor)[0]
+    return explainer.search_space(trace, answer, options, explainer.predictor)[0]
 
 
-def descend(explainer, problems, **weights):
+def descend(explainer, spaces, **weights):
     """What the descents propose with some terms reweighted, as (problem, variant) pairs."""
     method = RevisedPlus(explainer.revised_plus.vae, explainer.revised_plus.committee, Weights(**weights))
-    return [(problem, ids) for problem in problems for ids in method.propose(problem, Deadline(60))]
+    return [(space, ids) for space in spaces for ids in method.propose(space, Budget(60))]
 
 
 @pytest.fixture(scope="module")
-def problems(explainer, lost):
-    return [problem_of(explainer, trace) for trace in lost]
+def spaces(explainer, lost):
+    return [space_of(explainer, trace) for trace in lost]
 
 
 @pytest.fixture(scope="module")
-def proposed(explainer, problems):
-    return descend(explainer, problems)
+def proposed(explainer, spaces):
+    return descend(explainer, spaces)
 
 
 def test_the_terms_are_the_papers_equations():
@@ -56,32 +56,32 @@ def test_the_terms_are_the_papers_equations():
 
 
 @pytest.mark.parametrize("term", Weights._fields)
-def test_each_term_alone_has_a_gradient(explainer, problems, term):
-    method, starts = explainer.revised_plus, starts_for(problems[0])
+def test_each_term_alone_has_a_gradient(explainer, spaces, term):
+    method, starts = explainer.revised_plus, starts_for(spaces[0])
     alone = Weights(0, 0, 0)._replace(**{term: 1})
     latents = starts.latents(method.vae).requires_grad_()
-    Objective(method.vae, method.committee, alone, problems[0], starts)(latents).sum().backward()
+    Objective(method.vae, method.committee, alone, spaces[0], starts)(latents).sum().backward()
     assert latents.grad.isfinite().all()
     assert latents.grad.abs().max() > 1e-3
 
 
 def test_without_the_hinge_fewer_decodings_flip(explainer, at_risk):
-    problems = [problem_of(explainer, trace, OPTIONS._replace(horizon=2)) for trace in at_risk]
-    assert len(descend(explainer, problems, hinge=0)) < len(descend(explainer, problems))
+    spaces = [space_of(explainer, trace, OPTIONS._replace(horizon=2)) for trace in at_risk]
+    assert len(descend(explainer, spaces, hinge=0)) < len(descend(explainer, spaces))
 
 
-def test_without_the_elastic_net_decodings_stray_further(explainer, problems, proposed):
+def test_without_the_elastic_net_decodings_stray_further(explainer, spaces, proposed):
     def distance(pairs):
-        return np.mean([problem.distance(ids) for problem, ids in pairs])
+        return np.mean([space.distance(ids) for space, ids in pairs])
 
-    assert distance(descend(explainer, problems, distance=0)) > distance(proposed)
+    assert distance(descend(explainer, spaces, distance=0)) > distance(proposed)
 
 
-def test_without_the_declare_term_more_decodings_break_rules(explainer, problems, proposed):
+def test_without_the_declare_term_more_decodings_break_rules(explainer, spaces, proposed):
     def breaking(pairs):
-        return np.mean([problem.broken([ids]).any() for problem, ids in pairs])
+        return np.mean([space.broken([ids]).any() for space, ids in pairs])
 
-    assert breaking(descend(explainer, problems, declare=0)) > breaking(proposed) + 0.1
+    assert breaking(descend(explainer, spaces, declare=0)) > breaking(proposed) + 0.1
 
 
 def test_results_flip_the_model_when_sent_again_and_break_no_rule(explainer, lost):
@@ -102,11 +102,11 @@ def test_the_same_question_gets_the_same_answer(explainer, lost):
 def test_no_decoding_touches_what_is_frozen_or_not_controllable(explainer, lost):
     controllable = ("Approved", "Send reminder", "Call customer")
     options = OPTIONS._replace(frozen_events=3, controllable=controllable)
-    pairs = descend(explainer, [problem_of(explainer, trace, options) for trace in lost])
+    pairs = descend(explainer, [space_of(explainer, trace, options) for trace in lost])
     assert pairs
-    for problem, ids in pairs:
-        assert ids[:3] == problem.ids[:3]
-        fixed, kept = ([each for each in row if not problem.controllable[each]] for row in (problem.ids, ids))
+    for space, ids in pairs:
+        assert ids[:3] == space.variant[:3]
+        fixed, kept = ([each for each in row if not space.controllable[each]] for row in (space.variant, ids))
         assert kept == fixed
 
 
@@ -131,12 +131,10 @@ def test_an_unknown_activity_can_stay(explainer, lost):
 
 
 def test_a_decoding_that_displaces_an_unknown_activity_can_be_scored(explainer):
-    problem = problem_of(
-        explainer, Trace(tuple(map(Event, ["Register", "Scan", "Send offer"])), finished=True)
-    )
-    swapped = (problem.ids[1], problem.ids[2], problem.ids[2], problem.ids[1])
-    assert problem.changes(swapped) is None
-    scored = problem.variations.trace(problem.candidate(swapped))
+    space = space_of(explainer, Trace(tuple(map(Event, ["Register", "Scan", "Send offer"])), finished=True))
+    swapped = (space.variant[1], space.variant[2], space.variant[2], space.variant[1])
+    assert space.edits(swapped) is None
+    scored = space.variations.trace(space.candidate(swapped))
     assert scored.activities == ("Scan", "Send offer", "Send offer", "Scan")
 
 
@@ -149,4 +147,4 @@ def test_it_never_falls_back_on_the_search(demo_bundle, lost):
 
 def test_a_long_trace_gets_fewer_starts(explainer):
     trace = Trace((Event("Register"), *[Event("Request documents")] * 4999))
-    assert starts_for(problem_of(explainer, trace)).ids.numel() < 2 * 5010
+    assert starts_for(space_of(explainer, trace)).ids.numel() < 2 * 5010

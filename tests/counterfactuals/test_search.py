@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from app.counterfactuals.deadline import Deadline
+from app.counterfactuals.budget import Budget
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.search.appraisal import FINISHED, Appraiser
+from app.counterfactuals.search.costs import FINISHED, CostModel
 from app.demo.process import DESIRED, REMEDIES, ROUTE, UNDESIRED
 from app.eventlog.trace import Event, Trace
 from tests.counterfactuals.checks import edited, names, sent_again, with_rules
@@ -46,13 +46,11 @@ def test_results_flip_the_model_with_a_margin_and_are_dense_and_lawful(explainer
 
 
 def test_a_dense_trace_stays_dense(explainer, explained):
-    problems = [
-        (explainer.problem(trace, each.answer, UNHURRIED, explainer.predictor)[0], each)
+    spaces = [
+        (explainer.search_space(trace, each.answer, UNHURRIED, explainer.predictor)[0], each)
         for trace, each in explained
     ]
-    dense = [
-        each for problem, each in problems if problem.density([problem.ids])[0] >= FINISHED.lowest_density
-    ]
+    dense = [each for space, each in spaces if space.density([space.variant])[0] >= FINISHED.lowest_density]
     assert dense
     assert all(
         found.density_percentile >= FINISHED.lowest_density
@@ -63,21 +61,21 @@ def test_a_dense_trace_stays_dense(explainer, explained):
 
 def test_no_edit_can_be_taken_back_for_free(explainer, explained):
     for trace, explanation in explained:
-        problem, _ = explainer.problem(trace, explanation.answer, UNHURRIED, explainer.predictor)
-        appraiser = Appraiser(problem, explainer.experience, Deadline(60))
+        space, _ = explainer.search_space(trace, explanation.answer, UNHURRIED, explainer.predictor)
+        costs = CostModel(space, explainer.statistics, Budget(60))
         for found in explanation.counterfactuals:
             fewer = [
                 edited(trace.activities, edits) for edits in combinations(found.edits, len(found.edits) - 1)
             ]
-            variants = [tuple(map(problem.activities.index, each)) for each in (names(found), *fewer)]
-            appraiser.appraise(variants)
-            assert next(appraiser.ranked(variants)).ids == variants[0]
+            variants = [tuple(map(space.activities.index, each)) for each in (names(found), *fewer)]
+            costs.evaluate(variants)
+            assert next(costs.ranked(variants)).variant == variants[0]
 
 
 def test_no_result_repeats_another_elsewhere_or_with_more_besides(explained):
     def substance(found):
         steps = {("insert" if edit.op == "replace" else edit.op, edit.activity) for edit in found.edits}
-        return steps | {("delete", edit.was) for edit in found.edits if edit.was}
+        return steps | {("delete", edit.was) for edit in found.edits if edit.op == "replace"}
 
     pairs = [pair for _, each in explained for pair in combinations(map(substance, each.counterfactuals), 2)]
     assert pairs
@@ -155,9 +153,7 @@ def test_any_result_keeps_to_what_was_asked(explainer, lost, case, noise, finish
         assert edited(trace.activities, found.edits) == names(found)
         assert found.distance == Levenshtein.distance(trace.activities, names(found))
         assert names(found)[: len(past)] == past
-        assert {name for edit in found.edits for name in (edit.activity, edit.was) if name} <= {
-            *options.controllable
-        }
+        assert {name for edit in found.edits for name in edit.activities} <= {*options.controllable}
         assert found.conformance == explainer.rules.check(names(found), finished)
         assert {each.rule for each in found.conformance.violated} <= lost_rules
         assert finished or sum(edit.op in ("insert", "replace") for edit in found.edits) <= options.horizon

@@ -1,6 +1,6 @@
 import pytest
 
-from app.counterfactuals.explanation import Edit
+from app.counterfactuals.edits import Delete, Insert, Move, Replace
 from app.counterfactuals.sentences import summary
 from app.eventlog.trace import Event, Trace
 
@@ -10,12 +10,12 @@ TRACE = Trace(tuple(map(Event, ["Open", "Ask", "Wait", "Ask"])), finished=True)
 @pytest.mark.parametrize(
     ("edits", "words"),
     [
-        ([Edit("insert", 1, "Call")], "“Call” added after “Open”"),
-        ([Edit("delete", 3, "Ask")], "“Ask” (step 4) left out"),
-        ([Edit("delete", 1, "Ask"), Edit("delete", 2, "Wait")], "steps 2 to 3 (“Ask”, “Wait”) left out"),
-        ([Edit("move", 2, "Wait", to=0)], "“Wait” moved to the start"),
+        ([Insert(1, "Call")], "“Call” added after “Open”"),
+        ([Delete(3, "Ask")], "“Ask” (step 4) left out"),
+        ([Delete(1, "Ask"), Delete(2, "Wait")], "steps 2 to 3 (“Ask”, “Wait”) left out"),
+        ([Move(2, "Wait", to=0)], "“Wait” moved to the start"),
         (
-            [Edit("replace", 2, "Call", was="Wait"), Edit("insert", 4, "Pay")],
+            [Replace(2, "Call", was="Wait"), Insert(4, "Pay")],
             "“Call” in place of “Wait” and “Pay” added at the end",
         ),
     ],
@@ -28,7 +28,7 @@ def test_a_finished_case_is_told_what_would_have_helped(edits, words):
 
 
 def test_a_running_case_is_told_what_to_do_next():
-    edits = [Edit("insert", 4, "Call"), Edit("insert", 4, "Pay")]
+    edits = [Insert(4, "Call"), Insert(4, "Pay")]
     told = summary(TRACE._replace(finished=False), edits, 0.82, 0.09)
     assert told == "Do “Call”, then “Pay” next: the predicted risk falls from 82% to 9%."
 
@@ -36,6 +36,4 @@ def test_a_running_case_is_told_what_to_do_next():
 def test_thousands_of_edits_still_make_one_short_sentence():
     trace = Trace((Event("Wait"),) * 5000, finished=True)
     for step in (1, 2):
-        assert (
-            len(summary(trace, [Edit("delete", at, "Wait") for at in range(0, 5000, step)], 0.8, 0.1)) < 250
-        )
+        assert len(summary(trace, [Delete(at, "Wait") for at in range(0, 5000, step)], 0.8, 0.1)) < 250

@@ -7,10 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from app.counterfactuals.deadline import Deadline
-from app.counterfactuals.experience import unseen_steps
+from app.counterfactuals.budget import Budget
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.search.appraisal import TYPICAL, Appraiser
+from app.counterfactuals.log_statistics import unseen_transitions
+from app.counterfactuals.search.costs import TYPICAL, CostModel
 from app.counterfactuals.search.smoothing import smoothed
 from app.demo.process import ROUTE
 from app.eventlog.trace import Event, Trace
@@ -21,17 +21,15 @@ STEPS = [*ROUTE, "Send reminder", "Scan passport", "Scan payslip"]
 
 
 def unseen(explainer, activities):
-    experience, ids = explainer.experience, explainer.predictor.encoding.ids_of(activities)
-    return unseen_steps(experience.oddness, experience.framed([ids], finished=True))[0]
+    statistics, ids = explainer.statistics, explainer.predictor.encoding.ids_of(activities)
+    return unseen_transitions(statistics.rarity, statistics.with_edges([ids], finished=True))[0]
 
 
 def smooth(explainer, activities, options):
     trace = Trace(tuple(map(Event, activities)), finished=True)
     (answer,) = explainer.predictor.predict([trace])
-    problem, _ = explainer.problem(trace, answer, options, explainer.predictor)
-    return [
-        problem.activities[each] for each in smoothed(Appraiser(problem, explainer.experience, Deadline(60)))
-    ]
+    space, _ = explainer.search_space(trace, answer, options, explainer.predictor)
+    return [space.activities[each] for each in smoothed(CostModel(space, explainer.statistics, Budget(60)))]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from app.counterfactuals.variations import Variations
 from app.demo.simulator import simulate, true_risk
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace
@@ -137,6 +138,6 @@ def test_text_in_place_of_a_number_is_refused_by_name(predictor):
 def test_an_edited_trace_is_scored_as_it_would_be_if_sent(predictor):
     trace, added = RUNNING[3], len(RUNNING[3].events) + predictor.encoding.activity_ids["Call customer"]
     candidates = np.array([[0, 1, 2, 3, 4, added], [0, 2, 1, 4, -1, -1], [added, 3, -1, -1, -1, -1]])
-    variations = predictor.vary(trace)
+    variations = Variations(predictor, trace)
     sent = predictor.predict([variations.trace(candidate) for candidate in candidates])
     assert variations.risk(candidates).probability == pytest.approx(model_claims(sent).probability, abs=1e-5)

@@ -1,6 +1,6 @@
 import pytest
 
-from app.counterfactuals.experience import EDGE, unseen_steps
+from app.counterfactuals.log_statistics import EDGE, unseen_transitions
 from app.demo.simulator import simulate
 from app.eventlog.trace import Event, Trace
 from app.training.counterfactual_quality import Attempt, Figures, assess_counterfactuals, figures
@@ -27,13 +27,13 @@ def test_the_good_ending_gives_the_outcome_away_and_a_remedy_does_not(demo_bundl
 
 
 def test_a_step_is_unseen_if_no_case_shows_it_and_only_a_finished_trace_has_a_last_one(demo_bundle):
-    experience, ids = demo_bundle.explainer.experience, demo_bundle.predictor.encoding.activity_ids
+    statistics, ids = demo_bundle.explainer.statistics, demo_bundle.predictor.encoding.activity_ids
     trace = (ids["Register"], ids["Send offer"], ids["Draft contract"])
-    assert experience.framed([trace], finished=True).tolist() == [[EDGE, *trace, EDGE]]
+    assert statistics.with_edges([trace], finished=True).tolist() == [[EDGE, *trace, EDGE]]
     for ended in (False, True):
-        framed = experience.framed([trace], ended)
-        assert unseen_steps(experience.oddness, framed) == [1 + ended]
-        assert unseen_steps(experience.oddness_after(trace, ended), framed) == [0]
+        with_edges = statistics.with_edges([trace], ended)
+        assert unseen_transitions(statistics.rarity, with_edges) == [1 + ended]
+        assert unseen_transitions(statistics.rarity_given(trace, ended), with_edges) == [0]
 
 
 def test_a_rule_that_the_user_gave_is_not_mined_again(demo_bundle):

@@ -5,9 +5,9 @@ import time
 from app.api.audited import Context
 from app.api.questions import Submitted, submitted
 from app.api.routing import ContextDep, guarded_router
-from app.api.schemas.answers import CounterfactualOut, EditOut, ExplanationOut
+from app.api.schemas.answers import CounterfactualOut, ExplanationOut
 from app.api.schemas.requests import ConformanceIn, ExplainIn
-from app.counterfactuals.explanation import Counterfactual, Edit, Options
+from app.counterfactuals.explanation import Counterfactual, Options
 from app.declare.decl import parse_decl
 from app.declare.rulebook import Report, RuleBook
 from app.predictor.flat import event_json
@@ -58,17 +58,8 @@ def _counterfactual(found: Counterfactual, asked: Submitted) -> CounterfactualOu
         "probability": found.probability,
         "decision": found.decision,
         "distance": found.distance,
-        "edits": [_edit(edit, asked) for edit in found.edits],
+        "edits": [edit.as_json(asked.position) for edit in found.edits],
         "summary": found.summary,
         "density_percentile": found.density_percentile,
         "conformance": found.conformance,
     }
-
-
-def _edit(edit: Edit, asked: Submitted) -> EditOut:
-    shown: EditOut = {"op": edit.op, "position": asked.position(edit.position), "activity": edit.activity}
-    if edit.was is not None:
-        shown["was"] = edit.was
-    if edit.to is not None:
-        shown["to"] = asked.position(edit.to)
-    return shown

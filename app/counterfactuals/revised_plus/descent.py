@@ -6,11 +6,11 @@ from typing import Self
 import torch
 
 from app.arrays import Files
-from app.counterfactuals.alignment import Ids
-from app.counterfactuals.deadline import Deadline
-from app.counterfactuals.problem import Problem
+from app.counterfactuals.budget import Budget
 from app.counterfactuals.revised_plus.losses import Objective, Weights
 from app.counterfactuals.revised_plus.starts import starts_for
+from app.counterfactuals.space import SearchSpace
+from app.counterfactuals.variant import Variant
 from app.networks.lstm import Committee
 from app.networks.vae import Vae
 
@@ -31,26 +31,28 @@ class RevisedPlus:
         torch.set_num_threads(1)
         return cls(Vae.from_files(files), Committee.from_files(files), Weights())
 
-    def best(self, problem: Problem, deadline: Deadline, count: int) -> list[Ids]:
+    def best(self, space: SearchSpace, budget: Budget, count: int) -> list[Variant]:
         """Of the decodings that flip the model and keep the rules: those on track, then the closest."""
-        proposed = self.propose(problem, deadline)
-        lawful = [
-            ids
-            for ids, broken in zip(proposed, problem.broken(proposed), strict=True)
-            if not broken.any() and problem.changes(ids)
+        proposed = self.propose(space, budget)
+        conforming = [
+            variant
+            for variant, broken in zip(proposed, space.broken(proposed), strict=True)
+            if not broken.any() and space.edits(variant)
         ]
-        on_track = dict(zip(lawful, problem.risk(lawful).on_track, strict=True)) if lawful else {}
-        return sorted(lawful, key=lambda ids: (not on_track[ids], problem.distance(ids)))[:count]
+        on_track = dict(zip(conforming, space.risk(conforming).on_track, strict=True)) if conforming else {}
+        return sorted(conforming, key=lambda variant: (not on_track[variant], space.distance(variant)))[
+            :count
+        ]
 
-    def propose(self, problem: Problem, deadline: Deadline) -> list[Ids]:
+    def propose(self, space: SearchSpace, budget: Budget) -> list[Variant]:
         """The distinct decodings that flip the served model."""
-        starts = starts_for(problem)
-        objective = Objective(self.vae, self.committee, self.weights, problem, starts)
+        starts = starts_for(space)
+        objective = Objective(self.vae, self.committee, self.weights, space, starts)
         latents = starts.latents(self.vae)
         needed = SECONDS_PER_STEP * starts.ids.numel()
         for _ in range(self.ITERATIONS):
-            if deadline.left < needed:
-                deadline.cut_short = True
+            if budget.left < needed:
+                budget.cut_short = True
                 break
             began = time.monotonic()
             (gradient,) = torch.autograd.grad(objective(latents.requires_grad_()).sum(), latents)

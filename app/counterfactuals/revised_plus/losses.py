@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from app.counterfactuals.alignment import Ids
-from app.counterfactuals.problem import Problem
 from app.counterfactuals.revised_plus.starts import Starts
+from app.counterfactuals.space import SearchSpace
+from app.counterfactuals.variant import Variant
 from app.declare.tables import Tables, padded
 from app.networks.declare_loss import DeclareLoss
 from app.networks.lstm import Committee
@@ -38,7 +38,7 @@ def elastic_net_loss(delta: Tensor) -> Tensor:
     return (BETA * delta.abs() + delta.square()).sum(dim=(1, 2))
 
 
-class Verdict(NamedTuple):
+class ServedScore(NamedTuple):
     """What the served model says of a decoded trace."""
 
     logit: float
@@ -49,14 +49,14 @@ class Objective:
     """The loss of each start's latents. It remembers every trace that it has decoded on the way."""
 
     def __init__(
-        self, vae: Vae, committee: Committee, weights: Weights, problem: Problem, starts: Starts
+        self, vae: Vae, committee: Committee, weights: Weights, space: SearchSpace, starts: Starts
     ) -> None:
         self._vae, self._committee, self._weights = vae, committee, weights
-        self._problem, self._starts = problem, starts
-        tables = Tables(problem.rules, problem.activities[: problem.known])
-        self._declare_loss = DeclareLoss(tables, problem.known, problem.finished)
-        self._original = one_hot(starts.tokens, problem.known + 2).float()
-        self._verdicts: dict[Ids, Verdict] = {}
+        self._space, self._starts = space, starts
+        tables = Tables(space.rules, space.activities[: space.known])
+        self._declare_loss = DeclareLoss(tables, space.known, space.finished)
+        self._original = one_hot(starts.tokens, space.known + 2).float()
+        self._scores: dict[Variant, ServedScore] = {}
 
     def __call__(self, latents: Tensor) -> Tensor:
         logits = self._vae.decode(latents).masked_fill(~self._starts.allowed, -torch.inf)
@@ -70,33 +70,33 @@ class Objective:
             + self._weights.declare * self._declare_loss(probabilities)
         )
 
-    def flipping(self) -> list[Ids]:
-        return [ids for ids, verdict in self._verdicts.items() if verdict.flips]
+    def flipping(self) -> list[Variant]:
+        return [variant for variant, score in self._scores.items() if score.flips]
 
-    def _logits(self, decoded: list[Ids], probabilities: Tensor) -> Tensor:
+    def _logits(self, decoded: list[Variant], probabilities: Tensor) -> Tensor:
         """Straight through: the served model's value on the decoded trace, with the committee's gradient.
 
         A blur of activities can fool the model where no trace does, so the hinge never sees one.
         """
-        problem = self._problem
-        if new := [ids for ids in dict.fromkeys(decoded) if ids not in self._verdicts]:
-            self._verdicts.update(zip(new, _verdicts(problem, new), strict=True))
-        served = torch.tensor([self._verdicts[ids].logit for ids in decoded])
+        space = self._space
+        if new := [variant for variant in dict.fromkeys(decoded) if variant not in self._scores]:
+            self._scores.update(zip(new, _scores(space, new), strict=True))
+        served = torch.tensor([self._scores[variant].logit for variant in decoded])
 
-        inputs = problem.variations.inputs(padded([problem.candidate(ids) for ids in decoded]))
-        hard = one_hot(torch.from_numpy(inputs.activities), problem.known + 1)
+        inputs = space.variations.inputs(padded([space.candidate(variant) for variant in decoded]))
+        hard = one_hot(torch.from_numpy(inputs.activities), space.known + 1)
         soft = probabilities[:, : hard.shape[1], :-1]
         logits = self._committee.logits(inputs, hard + (soft - soft.detach())).mean(dim=1)
         return served + (logits - logits.detach())
 
 
-def _verdicts(problem: Problem, variants: list[Ids]) -> list[Verdict]:
-    risk = problem.risk(variants)
-    flips = problem.flips(risk)
-    logits = torch.tensor([*risk.probability, problem.predictor.threshold]).logit(1e-6).numpy()
+def _scores(space: SearchSpace, variants: list[Variant]) -> list[ServedScore]:
+    risk = space.risk(variants)
+    flips = space.flips(risk)
+    logits = torch.tensor([*risk.probability, space.predictor.threshold]).logit(1e-6).numpy()
     above = logits[:-1] - logits[-1]
     # Getting under the threshold is not always enough to flip, and until then the hinge must keep pushing.
-    return list(map(Verdict, np.where(flips, above, above.clip(0)).tolist(), flips.tolist()))
+    return list(map(ServedScore, np.where(flips, above, above.clip(0)).tolist(), flips.tolist()))
 
 
 def _until_the_end(probabilities: Tensor) -> Tensor:

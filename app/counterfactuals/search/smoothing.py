@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Floats, Ints
-from app.counterfactuals.alignment import Ids
-from app.counterfactuals.experience import EDGE
-from app.counterfactuals.search.appraisal import Appraiser
+from app.counterfactuals.log_statistics import EDGE
+from app.counterfactuals.search.costs import CostModel
+from app.counterfactuals.variant import Variant
 
 LONGEST_BRIDGE = 2
 """New steps between two of the trace's own."""
@@ -39,7 +39,7 @@ class Paths:
         self._cost = np.minimum(longer, same)
         self._layers.append(Layer(before.astype(np.int16), own))
 
-    def cheapest(self) -> Ids:
+    def cheapest(self) -> Variant:
         path, last = [], int((self._cost + self._steps[:, EDGE]).argmin())
         for before, own in reversed(self._layers):
             if before[last] != NOT_ADDED:
@@ -49,22 +49,22 @@ class Paths:
         return tuple(reversed(path))
 
 
-def smoothed(appraiser: Appraiser) -> Ids:
+def smoothed(costs: CostModel) -> Variant:
     """The trace itself where time runs out."""
-    problem, oddness = appraiser.problem, appraiser.oddness
+    space, rarity = costs.space, costs.rarity
     # Of equally near traces, the one whose steps are the most usual.
-    paths = Paths(np.float32(appraiser.standards.unseen) * (oddness == 1) + oddness / 100, problem.known)
-    nothing = np.full(len(oddness), np.inf, np.float32)
+    paths = Paths(np.float32(costs.penalties.unseen) * (rarity == 1) + rarity / 100, space.known)
+    nothing = np.full(len(rarity), np.inf, np.float32)
     new = nothing.copy()
-    new[: problem.known][problem.controllable[: problem.known]] = 1
-    for position, own in enumerate((*problem.ids, None)):
-        if appraiser.deadline.passed():
-            return problem.ids
-        for _ in range(LONGEST_BRIDGE if position >= problem.frozen else 0):
+    new[: space.known][space.controllable[: space.known]] = 1
+    for position, own in enumerate((*space.variant, None)):
+        if costs.budget.spent():
+            return space.variant
+        for _ in range(LONGEST_BRIDGE if position >= space.frozen else 0):
             paths.extend(new, skipping=0)
         if own is not None:
-            editable = position >= problem.frozen and problem.controllable[own]
+            editable = position >= space.frozen and space.controllable[own]
             taking = (new if editable else nothing).copy()
-            taking[min(own, problem.known)] = 0
+            taking[min(own, space.known)] = 0
             paths.extend(taking, skipping=1 if editable else np.inf, own=own)
     return paths.cheapest()

@@ -3,7 +3,7 @@
 import time
 
 
-class Deadline:
+class Budget:
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
         self.cut_short = False
@@ -12,7 +12,7 @@ class Deadline:
     def left(self) -> float:
         return self._end - time.monotonic()
 
-    def passed(self) -> bool:
+    def spent(self) -> bool:
         """Ask only before work that you would otherwise do: a yes marks the answer as truncated."""
         self.cut_short = self.cut_short or self.left <= 0
         return self.cut_short

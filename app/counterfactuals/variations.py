@@ -5,7 +5,7 @@ is a new step of the activity with id a.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,7 @@ from app.eventlog.trace import Event, Trace
 from app.networks.inputs import Inputs, Moments, read_moments
 from app.networks.steps import Steps, tabulate
 from app.predictor.calibration import DEFAULT_COVERAGE
-
-if TYPE_CHECKING:
-    from app.predictor.predictor import Predictor
+from app.predictor.predictor import Predictor
 
 
 class Risk(NamedTuple):
@@ -28,7 +26,7 @@ class Risk(NamedTuple):
 
 
 class Variations:
-    def __init__(self, predictor: "Predictor", trace: Trace) -> None:
+    def __init__(self, predictor: Predictor, trace: Trace) -> None:
         self._predictor, self._trace, self._encoding = predictor, trace, predictor.encoding
         table = tabulate(self._encoding, [trace])
         self._started_at = table.started_at

@@ -1,0 +1,38 @@
+"""The parts that sentences about edits are made of."""
+
+from collections.abc import Sequence
+
+from app.declare.rule import quoted
+from app.eventlog.trace import Trace
+
+MOST_STEPS = 8
+
+
+def event(trace: Trace, position: int) -> str:
+    activity = trace.events[position].activity
+    repeated = trace.activities.count(activity) > 1
+    return f"{quoted(activity)} (step {position + 1})" if repeated else quoted(activity)
+
+
+def place(trace: Trace, position: int, preposition: str = "at") -> str:
+    """The gap before the event at `position`."""
+    if position in (0, len(trace.events)):
+        return f"{preposition} the {'end' if position else 'start'}"
+    return f"after {event(trace, position - 1)}"
+
+
+def steps(activities: Sequence[str], separator: str) -> str:
+    return separator.join(at_most(list(map(quoted, activities)), MOST_STEPS, "more"))
+
+
+def at_most(parts: list[str], most: int, rest: str) -> list[str]:
+    """Where there are too many, the last one counts the rest: "3 more"."""
+    return parts if len(parts) <= most else [*parts[: most - 1], f"{len(parts) - most + 1} {rest}"]
+
+
+def listed(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def percent(probability: float) -> str:
+    return "under 1%" if probability < 0.005 else f"{probability:.0%}"

@@ -1,0 +1,155 @@
+"""One trace to explain: what may change, and what makes a changed trace a counterfactual."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from app.arrays import Bools, Ints
+from app.counterfactuals.alignment import align, align_around
+from app.counterfactuals.edits import Edit, apply_all
+from app.counterfactuals.explanation import Options
+from app.counterfactuals.variant import Variant
+from app.counterfactuals.variations import Risk, Variations
+from app.declare.rulebook import RuleBook
+from app.declare.tables import Tables, padded
+from app.eventlog.trace import Trace
+from app.networks.manifold import Manifold
+from app.predictor.answer import Answer
+from app.predictor.predictor import Predictor
+
+
+class SearchSpace:
+    """The variants that a trace may become, for both methods.
+
+    Activities are numbered as the model numbers them. Those of the trace that the model does not know come
+    after them, and can be removed but not added.
+    """
+
+    def __init__(
+        self,
+        trace: Trace,
+        answer: Answer,
+        predictor: Predictor,
+        rules: RuleBook,
+        manifold: Manifold,
+        controllable: Collection[str],
+        options: Options,
+    ) -> None:
+        self.trace, self.answer, self.predictor, self.finished = trace, answer, predictor, trace.finished
+        self.manifold, self.coverage, self.horizon = manifold, options.coverage, options.horizon
+        self.typical = options.typical
+        self.variations = Variations(predictor, trace)
+        self._silent = predictor.silence(trace) > 0
+        self.known = len(predictor.encoding.activities)
+        self.activities = tuple(dict.fromkeys((*predictor.encoding.activities, *trace.activities)))
+        self._numbers = {activity: number for number, activity in enumerate(self.activities)}
+        self._own = trace.activities
+        self.variant: Variant = tuple(self._numbers[activity] for activity in self._own)
+        self.frozen = frozen_events(trace, options)
+        self._controllable = frozenset(controllable)
+        self.controllable: Bools = np.array([activity in controllable for activity in self.activities])
+
+        # A rule that the frozen past has broken cannot be mended, so it blocks nothing.
+        self.rules, self.tables = rules.rules, rules.tables(self.activities)
+        past = np.array([self.variant[: self.frozen]], int)
+        self._after_past = self.tables.run(past)[0]
+        if (lost := self.tables.broken(self._after_past)).any():
+            self.rules = tuple(rule for rule, broken in zip(self.rules, lost, strict=True) if not broken)
+            self.tables = Tables(self.rules, self.activities)
+            self._after_past = self.tables.run(past)[0]
+        self._edits: dict[Variant, list[Edit] | None] = {}
+        self._densities: dict[Variant, float] = {}
+
+    def names(self, variant: Variant) -> tuple[str, ...]:
+        return tuple([self.activities[number] for number in variant])
+
+    def permits(self, edit: Edit) -> bool:
+        return (
+            min(edit.position, edit.place) >= self.frozen
+            and edit.activities <= self._controllable
+            and (edit.added is None or self._numbers[edit.added] < self.known)
+        )
+
+    def edits(self, variant: Variant) -> list[Edit] | None:
+        """The edits that lead to the variant; None where the limits on editing forbid it."""
+        if variant not in self._edits:
+            self._edits[variant] = self._align(variant)
+        return self._edits[variant]
+
+    def after(self, edits: Iterable[Edit]) -> Variant:
+        steps = apply_all(edits, len(self.variant))
+        return tuple([self._numbers[step] if isinstance(step, str) else self.variant[step] for step in steps])
+
+    def toward(self, variant: Variant) -> Variant:
+        """As much of the way to the variant as the limits on editing allow."""
+        return self.after(filter(self.permits, align(self._own, self.names(variant))))
+
+    def candidate(self, variant: Variant) -> list[int]:
+        """The row that `variations` reads. Kept and moved events stay themselves."""
+        if (edits := self.edits(variant)) is None:
+            edits = align(self._own, self.names(variant))
+        steps = apply_all(edits, len(self.variant))
+        return [self._new_step(step) if isinstance(step, str) else step for step in steps]
+
+    def distance(self, variant: Variant) -> int:
+        return Levenshtein.distance(self.variant, variant)
+
+    def as_known(self, variant: Variant) -> Variant:
+        """With one id for all unknown activities, as the networks read them."""
+        return (
+            variant
+            if len(self.activities) == self.known
+            else tuple(min(each, self.known) for each in variant)
+        )
+
+    def named_by(self, rules: Bools) -> Ints:
+        names = {activity for index in np.flatnonzero(rules) for activity in self.rules[index].activities}
+        return np.flatnonzero([activity in names for activity in self.activities])
+
+    def broken(self, variants: Sequence[Variant]) -> Bools:
+        """[variant, rule]. A running case may leave rules pending."""
+        futures: Ints = padded([variant[self.frozen :] for variant in variants])
+        return self.tables.broken(self.tables.run(futures, self._after_past), self.finished)
+
+    def risk(self, variants: Sequence[Variant]) -> Risk:
+        return self.variations.risk(padded([self.candidate(variant) for variant in variants]), self.coverage)
+
+    def density(self, variants: Sequence[Variant]) -> list[float]:
+        """Percentiles among real traces, under the VAE."""
+        if new := [variant for variant in variants if variant not in self._densities]:
+            percentiles = self.manifold.density_percentile(list(map(self.as_known, new)), self.finished)
+            self._densities.update(zip(new, percentiles.tolist(), strict=True))
+        return [self._densities[variant] for variant in variants]
+
+    def flips(self, risk: Risk) -> Bools:
+        """A trace that is already predicted desired, but not surely so, must get on track."""
+        better = risk.on_track if self.answer.predicted == "desired" else risk.desired
+        return better & (risk.probability < self.answer.probability)
+
+    def _new_step(self, activity: str) -> int:
+        """A forbidden variant may add an unknown activity, for which only the trace's own event can stand."""
+        number = self._numbers[activity]
+        return len(self.variant) + number if number < self.known else self.variant.index(number)
+
+    def _align(self, variant: Variant) -> list[Edit] | None:
+        if not variant or variant[: self.frozen] != self.variant[: self.frozen]:
+            return None
+        names = self.names(variant)
+        edits = align(self._own, names, self.frozen)
+        if not all(map(self.permits, edits)):
+            around = align_around(self._own, names, self.frozen, self._controllable)
+            if around is None or not all(map(self.permits, around)):
+                return None
+            edits = around
+        # A result is sent again without `as_of`, so the silence so far must pass before a step at its end.
+        if self._silent and isinstance(apply_all(edits, len(self.variant))[-1], int):
+            return None
+        added = sum(edit.added is not None for edit in edits)
+        return edits if self.finished or added <= self.horizon else None
+
+
+def frozen_events(trace: Trace, options: Options) -> int:
+    if options.frozen_events is None:
+        return 0 if trace.finished else len(trace.events)
+    return min(options.frozen_events, len(trace.events))
