@@ -49,8 +49,12 @@ def _bundle(folder: Path) -> "Bundle":
     if not (out / MANIFEST).exists():
         # In a process of its own, so that the server does not carry torch.
         command = [sys.executable, "-P", "-m", "app.cli", "train", str(write_demo(folder)), "--out", str(out)]
-        if status := subprocess.run(command, check=False).returncode:
-            raise typer.Exit(status)
+        with subprocess.Popen(command) as training:
+            try:
+                if status := training.wait():
+                    raise typer.Exit(status)
+            finally:
+                training.terminate()  # Not killed, so that it can stop its own worker.
     return load_bundle(out)
 
 

@@ -1,5 +1,6 @@
 """The `counterflow` command. Each command imports what it needs when it runs, to start quickly."""
 
+import signal
 import sys
 
 import typer
@@ -29,6 +30,8 @@ cli.add_typer(audit, name="audit")
 
 
 def main() -> None:
+    # Unwind as on Ctrl-C, so that worker processes and scratch folders are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         cli()
     except (CounterflowError, OSError) as error:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -58,7 +59,8 @@ def score_log(
         workers = workers or min(loky.cpu_count(), -(-pieces // PIECES_WORTH_A_PROCESS))
         frames = on_cores(scorer, log.parts(size), workers)
     decisions: Counter[str] = Counter()
-    write_scores(_counted(frames, decisions, log.case_count, progress), out)
+    with closing(frames):  # The workers stop at once, wherever the job is interrupted.
+        write_scores(_counted(frames, decisions, log.case_count, progress), out)
     return Scored(decisions, log.notes)
 
 

@@ -2,7 +2,7 @@
 
 import socket
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import cycle
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -20,7 +20,7 @@ Pending = TypeVar("Pending")
 _scorer: Scorer
 
 
-def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Iterator[pl.DataFrame]:
+def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Generator[pl.DataFrame]:
     if workers == 1:
         yield from map(scorer.score, parts)
         return
@@ -34,7 +34,7 @@ def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Iterato
 
 def on_cluster(
     scorer: Scorer, parts: Iterable[EventLog], workers: int, address: str
-) -> Iterator[pl.DataFrame]:
+) -> Generator[pl.DataFrame]:
     """Workers need counterflow installed, but neither the log nor the bundle."""
     try:
         import ray
