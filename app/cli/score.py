@@ -23,7 +23,9 @@ def score(
     ] = None,
     coverage: Annotated[float, typer.Option(min=0.01, max=0.999, help="Of every interval and set.")] = 0.9,
     workers: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
-    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the Ray cluster at ray://HOST:10001.")
+    ] = None,
 ) -> None:
     """Score every case of a log, offline."""
     from app.cli.progress import progress_bars
