@@ -1,13 +1,16 @@
 """The activity histories of Camunda 7, Camunda 8 and Flowable, exactly as their REST APIs return them."""
 
+from collections.abc import Collection
 from datetime import tzinfo
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, StrictInt, ValidationError
 
 from app.api.schemas.fields import Moment, OptionalText, seconds
 from app.api.schemas.validation import faults
 from app.errors import InvalidTrace
+from app.eventlog.engine_rows import CANCELLED, END, ORDER, Element, steps_among
 from app.eventlog.trace import Event
 
 
@@ -30,11 +33,11 @@ class Row(BaseModel):
     delete_reason: str | None = _either("deleteReason", default=None)
     state: str = "COMPLETED"
 
-    @property
-    def is_completed_work(self) -> bool:
-        """Gateways, events, flows and containers are routing, not work."""
-        is_work = self.kind.replace("_", "").lower().endswith(("task", "callactivity"))
-        return is_work and self.state == "COMPLETED" and not (self.canceled or self.delete_reason)
+    def as_element(self, known: Collection[str]) -> Element:
+        """Under its name, unless it has none or the model knows only its id."""
+        names = [name for name in (self.name, self.element) if name] or [""]
+        cancelled = bool(self.canceled or self.delete_reason) or self.state.lower() in CANCELLED
+        return Element(self.kind, next((name for name in names if name in known), names[0]), cancelled)
 
 
 class Camunda8(BaseModel):
@@ -54,18 +57,28 @@ class Camunda7(BaseModel):
     history: list[Row]
 
 
-def events_from_history(history: Any, zone: tzinfo) -> tuple[Event, ...]:
-    """The completed tasks, in the order of their ends."""
+class Step(NamedTuple):
+    activity: str
+    timestamp: float
+    start: float
+    resource: str | None
+    ends_case: bool
+
+
+def events_from_history(history: Any, zone: tzinfo, known: Collection[str]) -> tuple[Event, ...]:
+    """The rows that are steps to a model with the `known` activities."""
     rows = _rows(history)
     if len({row.process for row in rows}) > 1 and len({row.root or row.process for row in rows}) > 1:
         raise InvalidTrace("history: it mixes several process instances; ask the engine for one")
-    events = []
-    for row in rows:
-        if row.end and row.is_completed_work:
-            start, end = seconds(row.start, zone), seconds(row.end, zone)
-            # The nodes of a cluster may disagree about the time by more than a short task takes.
-            events.append(Event(row.name or row.element or "", end, min(start, end), row.assignee))
-    return tuple(sorted(events, key=lambda event: (event.timestamp, event.start)))
+    ended = [(row, row.as_element(known), seconds(row.end, zone)) for row in rows if row.end]
+    steps = steps_among({element for _, element, _ in ended}, known)
+    # The nodes of a cluster may disagree about the time by more than a short task takes.
+    timed = (
+        Step(element.name, end, min(seconds(row.start, zone), end), row.assignee, element.is_a(END))
+        for row, element, end in ended
+        if element in steps
+    )
+    return tuple(Event(*step[:4]) for step in sorted(timed, key=attrgetter(*ORDER)))
 
 
 def _rows(history: Any) -> list[Row]:

@@ -1,6 +1,6 @@
 """From a request's body to a trace for a model, whose events are in time order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import tzinfo
 from itertools import repeat
 from operator import attrgetter
@@ -19,15 +19,18 @@ from app.service.scoring import Question
 
 CLOCK_SKEW_SECONDS = 60
 REORDERED = Notice("events_reordered", "The events were not in time order, so they were sorted by timestamp")
+NOT_STEPS = Notice("not_steps", "Gateways, events and interrupted tasks were left out, as in training.")
 
 
 class Submitted(NamedTuple):
     question: Question
     order: Sequence[int]
     """For each of the trace's events, its index in the request."""
+    left_out: int = 0
+    """How many of the request's events are no steps."""
 
     def position(self, index: int) -> int:
-        return self.order[index] if index < len(self.order) else index
+        return self.order[index] if index < len(self.order) else index + self.left_out
 
     def report(self, report: Report) -> Report:
         """With positions as the request had them."""
@@ -43,20 +46,24 @@ class Submitted(NamedTuple):
 
 def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submitted:
     log = model.bundle.task.log
-    sent, order = _read_trace(body, log.timezone)
+    sent, order = _read_trace(body, log.timezone, model.bundle.predictor.encoding.activity_ids)
+    warnings: tuple[Notice, ...] = () if isinstance(order, range) else (REORDERED,)
+    routing, given = model.bundle.routing, len(order)
+    if body.events and routing.names and len(steps := routing.steps(sent.activities)) < given:
+        sent, order = sent._replace(events=tuple(sent.events[i] for i in steps)), [order[i] for i in steps]
+        warnings += (NOT_STEPS,)
     trace = log.until_end(sent)
     if not trace.events and not may_be_empty:
         raise InvalidTrace("events: a trace needs at least one completed event")
-    warnings: tuple[Notice, ...] = () if isinstance(order, range) else (REORDERED,)
     if trace != sent:
         last = trace.events[-1].activity
         warnings += (Notice("past_finish", f"A case ends at {last!r}, so what came after it was left out."),)
-    return Submitted(Question(model, trace, body.coverage, body.what_if, warnings), order)
+    return Submitted(Question(model, trace, body.coverage, body.what_if, warnings), order, given - len(order))
 
 
-def _read_trace(body: TraceIn, zone: tzinfo) -> tuple[Trace, Sequence[int]]:
+def _read_trace(body: TraceIn, zone: tzinfo, known: Collection[str]) -> tuple[Trace, Sequence[int]]:
     if body.events is None:
-        events = events_from_history(body.history, zone)
+        events = events_from_history(body.history, zone, known)
         if len(events) > limits.EVENTS:
             raise InvalidTrace(f"history: a trace may have at most {limits.EVENTS:,} events")
     else:

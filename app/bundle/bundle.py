@@ -11,13 +11,14 @@ from pydantic import TypeAdapter
 from app.arrays import Files
 from app.bundle.folder import read_folder
 from app.counterfactuals.explainer import Explainer
+from app.eventlog.engine_rows import Routing
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.predictor.curves import Curves
 from app.predictor.predictor import Predictor
 from app.predictor.processing_time.model import ProcessingTime
 
-EXAMPLES = "examples.json"
+EXAMPLES, ROUTING = "examples.json", "routing.json"
 EXAMPLES_JSON = TypeAdapter(tuple[Trace, ...])
 
 
@@ -34,6 +35,7 @@ class Bundle:
     processing_time: ProcessingTime | None
     curves: Curves
     examples: tuple[Trace, ...]
+    routing: Routing
 
     @cached_property
     def name(self) -> str:
@@ -55,4 +57,5 @@ def load_bundle(path: Path) -> Bundle:
         processing_time=ProcessingTime.from_files(files),
         curves=Curves.from_files(files),
         examples=EXAMPLES_JSON.validate_json(files[EXAMPLES]),
+        routing=Routing.model_validate_json(files.get(ROUTING, b"{}")),
     )

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from app.errors import InvalidLog
 from app.eventlog import headers
+from app.eventlog.engine_rows import ONLY_IN_BPMN, is_kind
 from app.eventlog.stamps import is_clock, is_dated
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
@@ -29,6 +30,10 @@ class Columns:
     lifecycle: Headers
     instance: Headers
     order: Headers
+    kind: Headers = ()
+    """With the next two, only in an engine's table."""
+    element: Headers = ()
+    cancelled: Headers = ()
 
 
 def find_columns(table: Table, source: LogSource) -> Columns:
@@ -46,9 +51,18 @@ def find_columns(table: Table, source: LogSource) -> Columns:
     if source.order is None and headers.BUPAR_ORDER in table.frame.columns:
         order = (headers.BUPAR_ORDER,)
     resource = _choose(table, "resource", _named(source.resource))
-    return Columns(
-        case, activity, timestamp, start, resource, lifecycle, _choose(table, "instance", ()), order
-    )
+    instance = _choose(table, "instance", ())
+    engine = _engine_columns(table, taken=activity)
+    return Columns(case, activity, timestamp, start, resource, lifecycle, instance, order, *engine)
+
+
+def _engine_columns(table: Table, taken: Headers) -> tuple[Headers, ...]:
+    folded = {header: headers.fold(header) for header in table.frame.columns if header not in taken}
+    for header in (header for header, name in folded.items() if name in headers.KIND):
+        if any(is_kind(kind, ONLY_IN_BPMN) for kind in table.text(header, SAMPLE_ROWS).drop_nulls().unique()):
+            cancelled = tuple(header for header, name in folded.items() if name in headers.CANCELLED)
+            return (header,), tuple(headers.usual("element", folded)[:1]), cancelled
+    return ()
 
 
 def matching(table: Table, name: str) -> list[str]:

@@ -17,8 +17,8 @@ USUAL = {
     "activity": (
         "conceptname",
         "activity activityname activityen aktivitat aktivitaet activite actividad activiteit",
-        "activityde activitylabel actname eventname taskname",
-        "activityid",
+        "activityde activitylabel actname eventname taskname elementname flownodename",
+        "activityid actid elementid flownodeid",
         "event task",
     ),
     "timestamp": (
@@ -45,7 +45,11 @@ USUAL = {
     "lifecycle": ("lifecycletransition", "lifecycle lifecycleid", "transition eventtype registrationtype"),
     "instance": ("conceptinstance", "activityinstanceid activityinstance"),
     "order": ("sorting",),
+    "element": ("actid activityid elementid flownodeid",),
 }
+# In an engine's table. Other logs use these words too, so they count only beside BPMN's kinds.
+KIND = ("acttype", "activitytype", "elementtype", "flownodetype", "bpmnelementtype", "type")
+CANCELLED = ("actinststate", "state", "canceled", "cancelled", "deletereason")
 BUPAR_ORDER = ".order"
 CLOCK_OF_DATE = {"erdat": "erzet", "cpudt": "cputm", "aedat": "aezet", "datum": "uhrzeit"}
 CASE_PREFIX = re.compile(r"case:|\(case\) ")
@@ -80,4 +84,4 @@ def expected(source: LogSource) -> frozenset[str]:
     named = (*source.case, *source.activity, *source.timestamp, *source.start)
     optional = filter(None, (source.resource, source.lifecycle, source.order))
     known = (name for tiers in USUAL.values() for tier in tiers for name in tier.split())
-    return frozenset({*known, *map(fold, (*named, *optional))} - {""})
+    return frozenset({*known, *KIND, *CANCELLED, *map(fold, (*named, *optional))} - {""})

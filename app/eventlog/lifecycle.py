@@ -25,13 +25,17 @@ STEP = ("case", "activity", "instance")
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The rows that are events, with `opened_by`: the `position` of the row that started each.
 
-    `rows` are in order of case and time, and hold `position`, `running`, `lifecycle`, `resource` and STEP.
+    `rows` are in order of case and time, and hold `position`, `timestamp`, `running`, `routing`, `lifecycle`,
+    `resource` and STEP.
     """
+    if routing := rows["routing"].sum():
+        notes.append(f"The engine's gateways, events and cancelled tasks were left out: {routing:,} rows.")
+        rows = rows.filter(~pl.col("routing"))
     events = _completions(rows).filter(~pl.col("running"))
-    if events.height == rows.height:
-        return events
     if events.is_empty():
         raise InvalidLog("it has no completed step")
+    if events.height == rows.height:
+        return events
     if left_out := rows.height - events.height - events["opened_by"].count():
         notes.append(
             f"Rows that neither complete a step nor start a completed one were left out: {left_out:,}."

@@ -9,6 +9,7 @@ from operator import itemgetter
 import polars as pl
 
 from app.eventlog.columns import Columns
+from app.eventlog.engine_rows import Routing
 from app.eventlog.trace import Trace, Value, events_of
 
 CASES_AT_ONCE = 5_000
@@ -25,6 +26,7 @@ class EventLog:
     columns: Columns
     notes: tuple[str, ...]
     """What was left out or assumed in reading."""
+    routing: Routing
 
     @cached_property
     def case_count(self) -> int:
@@ -73,7 +75,7 @@ class EventLog:
 
     def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "EventLog":
         frames = map(change, (self.events, self.event_attributes, self.case_attributes))
-        return EventLog(next(frames), next(frames), next(frames), self.columns, self.notes)
+        return EventLog(next(frames), next(frames), next(frames), self.columns, self.notes, self.routing)
 
     def _bounds(self) -> list[int]:
         """The row at which each case starts, and the row after the last."""

@@ -1,6 +1,6 @@
 """Read an event log: the file's cells, the part that each column plays, then events in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,8 @@ import polars as pl
 from app.errors import InvalidLog
 from app.eventlog.attributes import per_case, per_step, read_attributes
 from app.eventlog.columns import Headers, find_columns, matching
+from app.eventlog.engine_rows import Routing
+from app.eventlog.engine_table import mark_steps
 from app.eventlog.formats.opening import open_table
 from app.eventlog.headers import BUPAR_ORDER
 from app.eventlog.lifecycle import completed_steps
@@ -20,15 +22,20 @@ from app.eventlog.task import LogSource, read_task
 COLUMN_KEYS = ("case", "activity", "timestamp", "start", "resource", "lifecycle", "order")
 
 
-def read_log(source: LogSource, columns: Sequence[str] = (), optional: Sequence[str] | None = ()) -> EventLog:
+def read_log(
+    source: LogSource,
+    columns: Sequence[str] = (),
+    optional: Sequence[str] | None = (),
+    known: Collection[str] = (),
+) -> EventLog:
     """Read a log whole, or raise InvalidLog.
 
     Its attributes are `columns`, and those of `optional` that it has. `optional=None` asks for all the
-    others, and turns a fault in one of those into a note.
+    others, and turns a fault in one of those into a note. Of an engine's events, the `known` are steps.
     """
     with _naming(source.path):
         table = open_table(source, None if optional is None else [*columns, *optional])
-        return _read(table, source, columns, optional)
+        return _read(table, source, columns, optional, known)
 
 
 def read_like(
@@ -37,13 +44,14 @@ def read_like(
     columns: Sequence[str] = (),
     optional: Sequence[str] = (),
     categories: Sequence[str] = (),
+    known: Collection[str] = (),
 ) -> EventLog:
     """Read another log as a model's own was read, as far as that applies, or else as a task file says."""
     source = source_like(trained, path)
     source = source.model_copy(update={"text_columns": (*source.text_columns, *categories)})
     with _naming(source.path):
         table = open_table(source, [*columns, *optional])
-        return _read(table, _without_absent_columns(source, table), columns, optional)
+        return _read(table, _without_absent_columns(source, table), columns, optional, known)
 
 
 def source_like(trained: LogSource, path: Path) -> LogSource:
@@ -80,7 +88,11 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _read(
-    table: Table, source: LogSource, columns: Sequence[str], optional: Sequence[str] | None
+    table: Table,
+    source: LogSource,
+    columns: Sequence[str],
+    optional: Sequence[str] | None,
+    known: Collection[str],
 ) -> EventLog:
     if table.frame.is_empty():
         raise InvalidLog("it has no events")
@@ -88,6 +100,7 @@ def _read(
     if BUPAR_ORDER in table.frame.columns:
         _blank_na(table, keep=roles.case + roles.activity)
     rows = ordered_rows(table, roles, source)
+    rows, routing = mark_steps(rows, {*known, *source.finished_when}) if roles.kind else (rows, Routing())
     steps = completed_steps(rows, table.notes)
     attributes = read_attributes(table, roles, source, columns, optional)
     return EventLog(
@@ -96,6 +109,7 @@ def _read(
         pl.DataFrame([per_case(values, rows, steps) for values, of_case in attributes if of_case]),
         roles,
         tuple(dict.fromkeys(table.notes)),
+        routing,
     )
 
 

@@ -5,20 +5,23 @@ from datetime import UTC, datetime
 import polars as pl
 
 from app.eventlog.columns import Columns, Headers
-from app.eventlog.table import Table, categories
+from app.eventlog.engine_rows import ORDER
+from app.eventlog.engine_table import element_columns, element_names
+from app.eventlog.table import NULLS, Table, categories
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
 
 EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1900, 2200))
-NOBODY = ["NULL", "null", "\\N"]
+NEARLY_ALL = 0.95
 ROUNDED_BY_EXCEL = r"^\d([.,]\d+)?E\+\d\d$"
 
 
 def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFrame:
-    """Every row of the file, by case and time. The order column breaks ties, and then the file's order."""
+    """Every row of the file, by case and time."""
     case_id = _joined(table, roles.case, "case", "|")
-    activity = _joined(table, roles.activity, "activity", "+")
+    unnamed = element_names(table, roles) if roles.kind else None
+    activity = _joined(table, roles.activity, "activity", "+", unnamed)
     end, start = _times(table, roles, source)
 
     def words(headers: Headers) -> pl.Series | pl.Expr:
@@ -30,18 +33,36 @@ def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFram
         timestamp=end.fill_null(start),
         running=end.is_null() & start.is_not_null(),
         start=start,
-        resource=words(roles.resource).replace(NOBODY, None).cast(categories()),
+        resource=words(roles.resource).replace(NULLS, None).cast(categories()),
         lifecycle=words(roles.lifecycle).str.to_lowercase().cast(categories()),
         instance=words(roles.instance),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
+        routing=False,
+        **element_columns(table, roles) if roles.kind else {"ends_case": False},
     )
     rows = rows.with_columns(case=pl.col("row").first().over("case_id"))
+    return _in_order(rows, table.notes).with_row_index("position")
+
+
+def _in_order(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """Ties go by the order column, then as an engine's do, then in the direction that the file runs."""
     order = pl.col("order").cast(pl.String) if rows["order"].dtype == pl.Categorical else pl.col("order")
-    return rows.sort("case", "timestamp", order, "row", nulls_last=True).with_row_index("position")
+    time, start, ends_case = map(pl.col, ORDER)
+    keys, row = ("case", time, order, start.fill_null(time), ends_case), pl.col("row").cast(pl.Int64)
+    rows = rows.sort(*keys, row, nulls_last=True)
+    moves = row.diff().filter(pl.col("case") == pl.col("case").shift(), time.diff() > 0)
+    if rows.select((moves < 0).sum() > NEARLY_ALL * moves.len()).item():
+        notes.append("The file lists the newest events first, so those at one time were read bottom up.")
+        return rows.sort(*keys, -row, nulls_last=True)
+    return rows
 
 
-def _joined(table: Table, headers: Headers, key: str, joint: str) -> pl.Series:
+def _joined(
+    table: Table, headers: Headers, key: str, joint: str, unnamed: pl.Series | None = None
+) -> pl.Series:
     parts = pl.DataFrame([table.names(header).alias(str(i)) for i, header in enumerate(headers)])
+    if unnamed is not None:
+        parts = parts.with_columns(parts.to_series().replace(NULLS, None).fill_null(unnamed))
     blank = parts.select(pl.all_horizontal(pl.all().is_null())).to_series()
     table.refuse(blank, lambda _: f"the {key} ({', '.join(map(repr, headers))}) is empty")
     for column in parts if key == "case" else ():

@@ -13,6 +13,7 @@ from app.eventlog.headers import fold
 from app.eventlog.trace import PADDING
 
 HEAD_ROWS = 50
+NULLS = ["NULL", "null", "\\N", "nan", "NaN", "<NA>"]  # as databases and pandas write a blank
 KEPT_AS_TEXT = r'^="(.+)"$'  # how an export stops Excel from dropping leading zeros
 
 

@@ -53,7 +53,7 @@ def inspect_log(source: LogSource) -> Inspection:
 
 
 def inspect_task(task: Task) -> Inspection:
-    log = read_log(task.log, task.columns)
+    log = read_log(task.log, task.columns, known=task.outcome.activity)
     summary = summarise(log)
     findings = [*absent_names(task, log.activities), *_findings(task, log, leaks=True)]
     return Inspection(
