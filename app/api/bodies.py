@@ -15,9 +15,8 @@ from app.service.call import Call
 from app.service.lanes import Capacity
 from app.service.models import Models
 from app.service.serialise import to_json
-from app.store.records import UNIDENTIFIED, Mention
-
-KEPT_OF_A_BROKEN_BODY = 4096
+from app.store.payloads import batch_key
+from app.store.records import Mention
 
 
 class Upload:
@@ -49,12 +48,11 @@ class Upload:
 
 def parse_body(body: bytes, call: Call, models: Models) -> Any:
     """orjson refuses NaN, infinities, lone surrogates and deep nesting, so nothing after it meets them."""
+    call.body = body
     try:
         payload = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         call.request = to_json(payload)
     except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
-        call.request = to_json(body[:KEPT_OF_A_BROKEN_BODY].decode(errors="replace"))
-        call.mentions = [Mention(UNIDENTIFIED, None, None)]
         cause = "it is nested too deep" if isinstance(error, orjson.JSONEncodeError) else error
         raise Refusal(422, "invalid_json", f"body: {cause}") from None
     call.mentions = _mentions(payload, models)
@@ -75,15 +73,15 @@ def _require_small(size: int) -> None:
 
 def _mentions(payload: Any, models: Models) -> list[Mention]:
     """Read from the raw body, so that a refused request can be found and erased too."""
-    traces = payload.get("traces") if isinstance(payload, dict) else None
-    if isinstance(traces, list) and 0 < len(traces) <= limits.TRACES and len(payload) == 1:
-        return [_mention(trace, models, position) for position, trace in enumerate(traces)]
-    return [_mention(payload, models, None)]
+    key = batch_key(payload)
+    parts = enumerate(payload[key]) if key and len(payload[key]) <= limits.TRACES else [(None, payload)]
+    return [
+        Mention(case_id, _model_named(part.get("model", payload.get("model")), models), position)
+        for position, part in parts
+        if isinstance(part, dict) and (case_id := legible_case_id(part.get("case_id")))
+    ]
 
 
-def _mention(trace: Any, models: Models, position: int | None) -> Mention:
-    fields = trace if isinstance(trace, dict) else {}
-    name = fields.get("model")
+def _model_named(name: Any, models: Models) -> str | None:
     model = models.find(name) if name is None or isinstance(name, str) else None
-    case_id = legible_case_id(fields.get("case_id")) or UNIDENTIFIED
-    return Mention(case_id, model.bundle.name if model else None, position)
+    return model.bundle.name if model else None

@@ -10,7 +10,7 @@ from app.predictor.flat import iso_time
 from app.store import audit
 from app.store.audit import Cursor, Selection
 from app.store.database import Database
-from app.store.erasure import redacted
+from app.store.payloads import Payloads, redacted
 from app.store.records import AuditRow
 
 
@@ -54,7 +54,5 @@ def export(database: Database, selection: Selection) -> Iterator[AuditItem]:
 def _only(connection: Connection, case_id: str | None, row: AuditRow) -> AuditRow:
     if case_id is None or not (own := audit.positions(connection, case_id, row.request_id)):
         return row
-    return row._replace(
-        request=redacted(row.request, "traces", lambda at: at not in own),
-        response=redacted(row.response, "results", lambda at: at not in own),
-    )
+    request, response = redacted(Payloads(row.request, row.response), lambda at: at not in own)
+    return row._replace(request=request, response=response)

@@ -12,7 +12,8 @@ from app.predictor.flat import FlatAnswer, flat_answer
 from app.service.models import Model, Models
 from app.service.scoring import Question
 from app.service.serialise import to_json
-from app.store.records import UNIDENTIFIED, AuditRow, Entry, LatestAnswer, Mention, Prediction
+from app.store.payloads import Payloads, of_answer, of_refusal
+from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
 
 WORRY = {"on_track": 0, "abstain": 1, "at_risk": 2}
 
@@ -41,11 +42,13 @@ class Call:
     anonymous: bool = False
     """Nothing that the caller wrote is kept, as in the record of an erasure."""
     caller: str | None = None
+    body: bytes | None = None
     request: str | None = None
+    """The body as compact JSON, if it is JSON."""
     idempotency_key: str | None = None
     fingerprint: str | None = None
     mentions: list[Mention] = field(default_factory=list)
-    """One for each trace in the request, also where its case is unidentified."""
+    """The cases whose erasure must reach this record."""
     refused_positions: set[int] = field(default_factory=set)
     answers: list[tuple[str, Answer]] = field(default_factory=list)
     """Each with its model's name."""
@@ -82,32 +85,29 @@ class Call:
         return reply
 
     def answered(self, response: str) -> Entry:
-        row = self._row(200, response)
+        kept = of_answer(Payloads(self.request, response), self._named(), self.refused_positions)
+        row = self._row(200, kept)
         if self.idempotency_key:
             row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
-        return Entry(row, self._mentions(refused=False), self._predictions, self._latest)
+        return Entry(row, self._mentions(), self._predictions, self._latest)
 
     def replayed(self, first: AuditRow) -> Entry:
-        row = self._row(first.status, first.response)._replace(
+        row = self._row(first.status, Payloads(first.request, first.response))._replace(
             model=first.model, model_version=first.model_version, calibration=first.calibration
         )
-        return Entry(row, self._mentions(refused=True))
+        return Entry(row, self._mentions())
 
     def refused(self, status: int, response: str) -> Entry:
-        return Entry(self._row(status, response), self._mentions(refused=True))
+        kept = of_refusal(self.body, Payloads(self.request, response), self._named())
+        return Entry(self._row(status, kept), self._mentions())
 
-    def _mentions(self, refused: bool) -> list[Mention]:
-        return (
-            []
-            if self.anonymous
-            else [
-                mention
-                for mention in self.mentions
-                if mention.case_id != UNIDENTIFIED or refused or mention.position in self.refused_positions
-            ]
-        )
+    def _mentions(self) -> list[Mention]:
+        return [] if self.anonymous else self.mentions
 
-    def _row(self, status: int, response: str | None) -> AuditRow:
+    def _named(self) -> set[int | None]:
+        return {mention.position for mention in self._mentions()}
+
+    def _row(self, status: int, kept: Payloads) -> AuditRow:
         models = [model for name, model in self._models.items() if name]
         return AuditRow(
             request_id=self.request_id,
@@ -118,8 +118,8 @@ class Call:
             model=",".join(model.bundle.name for model in models) or None,
             model_version=",".join(model.bundle.version for model in models) or None,
             calibration=",".join(model.calibration_name for model in models) or None,
-            request=None if self.anonymous else self.request,
-            response=None if self.anonymous and status != 200 else response,
+            request=None if self.anonymous else kept.request,
+            response=kept.response,
         )
 
 

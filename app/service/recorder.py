@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.errors import IdempotencyConflict, Unavailable
+from app.errors import DatabaseUnavailable, IdempotencyConflict, Unavailable
 from app.service.call import Call
 from app.service.lanes import Batcher, Capacity
 from app.service.metrics import Metrics
@@ -14,8 +14,13 @@ from app.service.storage import Storage, in_time
 from app.store import audit, journal
 from app.store.direct import DirectConnection
 from app.store.records import Entry
+from app.store.scrubbing import scrub
 
 SMALL_GROUP = 256 * 1024
+NOT_SCRUBBED = (
+    "The case is erased from the tables, but its bytes stay in SQLite's files while another connection "
+    "reads them; send the request again"
+)
 
 
 class Change(NamedTuple):
@@ -55,7 +60,7 @@ class Recorder:
         except journal.KeyTaken:
             return None
         if change.erases:
-            await self._storage.run(self._storage.database.scrub)
+            await self._scrub()
         return response
 
     async def refusal(self, call: Call, status: int, response: str) -> None:
@@ -71,12 +76,18 @@ class Recorder:
             return None
         if first.fingerprint != call.fingerprint:
             raise IdempotencyConflict("Idempotency-Key: it was first used with another body")
+        if call.anonymous:  # An erasure, whose first attempt may have left bytes behind.
+            await self._scrub()
         await self._commit(call.replayed(first))
         return first.response
 
     async def close(self) -> None:
         if self._direct:
             await self._direct.close()
+
+    async def _scrub(self) -> None:
+        if not await self._storage.run(lambda: scrub(self._storage.database)):
+            raise DatabaseUnavailable(NOT_SCRUBBED)
 
     async def _commit(self, entry: Entry) -> bool:
         with self._metrics.audit_failures.count_exceptions(), self._capacity:

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-UNIDENTIFIED = ""
-"""Stands for the case in a refused request that names none legibly. Erasure searches those by text."""
-
 
 class AuditRow(NamedTuple):
     request_id: str
@@ -24,6 +21,8 @@ class AuditRow(NamedTuple):
 
 
 class Mention(NamedTuple):
+    """A case that a request names: at a position in its batch, or else as a whole."""
+
     case_id: str
     model: str | None
     position: int | None

@@ -3,6 +3,7 @@
 from sqlalchemy import ColumnElement, Table, delete, literal_column, select
 
 from app.store.database import Database
+from app.store.scrubbing import scrub
 from app.store.tables import audit, cases, mentions, predictions, tallies
 from app.units import DAY
 
@@ -16,7 +17,7 @@ def purge(database: Database, days: float, now: float) -> dict[str, int]:
     expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)}
     expired[tallies] = tallies.c.start + tallies.c.span <= before
     deleted = {table.name: _delete(database, table, condition) for table, condition in expired.items()}
-    database.scrub()
+    scrub(database)
     return deleted
 
 

@@ -133,7 +133,8 @@ def test_odd_values_are_answered_or_refused_and_always_audited(client, path, odd
         response = client.post(path, json=trace(**options) | change)
         assert response.status_code in (200, 404, 422), response.text
         assert response.json().get("probability", 0) is not None
-        assert answer(client.get(f"/audit/{response.headers['x-request-id']}"))["response"] == response.json()
+        kept = answer(client.get(f"/audit/{response.headers['x-request-id']}"))["response"]
+        assert kept == response.json() if response.is_success else kept["code"] == response.json()["code"]
 
 
 @pytest.mark.parametrize(

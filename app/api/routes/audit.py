@@ -15,6 +15,7 @@ from app.api.schemas.fields import CaseId, QueryTime, Schema
 from app.api.schemas.requests import CaseIn
 from app.errors import NotFound
 from app.service.auditing import AuditItem, audit_item
+from app.service.erasing import redact_requests
 from app.service.recorder import Change
 from app.store import audit, erasure
 from app.store.audit import Cursor, Selection
@@ -47,14 +48,15 @@ async def list_records(query: Annotated[AuditQuery, Query()], service: ServiceDe
 @router.post(ERASURES, response_model=ErasureOut)
 async def erase_case(body: CaseIn, context: ContextDep) -> Change:
     """Erase a case's id and payloads everywhere. The bare record of each request stays."""
-    call, models = context.call, context.service.models
+    call, storage = context.call, context.service.storage
     model = body.model or context.model(None).bundle.name
+    if not await storage.read(lambda db: erasure.has_records(db, model, body.case_id)):
+        # A retired model's cases can be erased, but a misspelt name must not pass for success.
+        context.service.models.get(model)
+    done = await redact_requests(storage, model, body.case_id, call.time)
 
     def apply(connection: Connection) -> ErasureOut:
-        requests, predictions = erasure.erase(connection, model, body.case_id, call.time)
-        if not requests:
-            # A retired model's cases can be erased, but a misspelt name must not pass for success.
-            models.get(model)
+        requests, predictions = erasure.erase(connection, model, body.case_id, call.time, done)
         return {
             "request_id": call.request_id,
             "model": model,
