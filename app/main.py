@@ -21,9 +21,10 @@ from starlette.types import ASGIApp
 
 from app.api import limits, openapi
 from app.api.access import Access
-from app.api.gate import Gate
+from app.api.middleware import RequestMiddleware
 from app.api.problems import ERRORS, handle_error
 from app.api.routes import audit, curves, explanations, models, monitoring, operations, predictions
+from app.api.routing import require_guarded
 from app.errors import InvalidSettings
 from app.service.logs import logging_config
 from app.service.metrics import SHARED_FOLDER
@@ -34,20 +35,20 @@ from app.store.database import Database
 from app.store.migrate import migrate
 from app.web.assets import STATIC
 
-ROUTERS = (
-    *(module.router for module in (predictions, explanations, curves, monitoring, models, audit, operations)),
-    operations.public,
-)
+ROUTERS = [
+    module.router for module in (predictions, explanations, curves, monitoring, models, audit, operations)
+]
 
 
-def create_app(settings: Settings | None = None) -> Gate:
+def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or read_settings()
     settings.require_keys_off_loopback()
-    access, service = Access(settings.keys()), Service(settings)
+    access, service = Access(settings.keys(), settings.max_requests), Service(settings)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with service.running():
+            require_guarded(app)
             _tune_interpreter()
             yield
 
@@ -60,13 +61,15 @@ def create_app(settings: Settings | None = None) -> Gate:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         exception_handlers=dict.fromkeys(ERRORS, handle_error),
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # Its spans would hold case ids.
     )
     app.state.service, app.state.access = service, access
     # One flat list: an included router would build its handlers again for each request.
     app.router.routes[:0] = [route for router in ROUTERS for route in router.routes]
     app.mount("/static", StaticFiles(directory=STATIC))
     app.openapi = lambda: openapi.describe(app, service.models)  # type: ignore[method-assign]
-    return Gate(app, service, access)
+    app.add_middleware(RequestMiddleware, access=access, metrics=service.metrics)
+    return app
 
 
 def create_worker() -> ASGIApp:

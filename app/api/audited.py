@@ -1,94 +1,75 @@
-"""The path of every POST: admit, identify, read, answer, and record it all before anything is sent."""
+"""The path of an audited request: identify, admit, read, answer, and record it before anything is sent."""
 
-import time
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Literal
 
-from fastapi import Response
-from pydantic import BaseModel
-from starlette.types import Receive, Scope
+from fastapi import Request, Response
 
-from app.api.access import Access, headers_of, role_needed
-from app.api.bodies import Upload, note_idempotency, parse_body
+from app.api.bodies import note_idempotency, parse_body
 from app.api.problems import problem_for, problem_response
+from app.api.request import ApiRequest
 from app.api.responses import Json
+from app.api.uploads import Upload
 from app.errors import DatabaseUnavailable, Unavailable
-from app.service.call import Call
-from app.service.logs import request_id
-from app.service.models import Model
 from app.service.recorder import Change
 from app.service.serialise import to_json
-from app.service.service import Service
+from app.settings import Role
 
-Result = TypeVar("Result")
-
-SMALL_BODY = 32 * 1024
-ERASURES = "/audit/erasures"
+Handler = Callable[[Request], Awaitable[Response]]
 
 
-class Context(NamedTuple):
-    """What an audited endpoint works with."""
-
-    service: Service
-    call: Call
-    arrived: float
-    size: int
-
-    def model(self, name: str | None) -> Model:
-        return self.call.model(self.service.models, name)
-
-    async def prepare(self, work: Callable[[], Result]) -> Result:
-        """Run work that grows with the body: at once if that is small, and else off the event loop."""
-        return work() if self.size <= SMALL_BODY else await self.service.compute.run(work)
-
-
-class Operation(NamedTuple):
-    path: str
-    schema: type[BaseModel]
-    endpoint: Callable[[Any, Context], Awaitable[object]]
-
-
-async def handle_audited(
-    operation: Operation, service: Service, access: Access, scope: Scope, receive: Receive
-) -> Response:
-    path, schema, endpoint = operation
-    call, arrived = Call(path, request_id.get() or "", anonymous=path == ERASURES), time.monotonic()
+async def audited(request: ApiRequest, role: Role | Literal["public"], handler: Handler) -> Response:
     try:
-        with service.requests, Upload(service.bytes) as upload:
-            caller = access.identify(headers := headers_of(scope))
-            call.caller = scope["user"] = caller.name
-            caller.require(role_needed("POST", path))
-            body = await upload.read(receive, declared=int(headers.get("content-length", 0)))
-            context = Context(service, call, arrived, len(body))
-            payload = await context.prepare(lambda: parse_body(body, call, service.models))
-            if key := headers.get("idempotency-key"):
-                await context.prepare(lambda: note_idempotency(call, key, payload))
-                if response := await _replay(context):
-                    return response
-            asked = await context.prepare(lambda: schema.model_validate(payload))
-            return await _commit(context, await endpoint(asked, context))
+        caller = request.authorize(role)
+        with caller.requests, Upload(caller.bytes) as upload:
+            declared = int(request.sent_headers.get("content-length", 0))
+            request.content = await upload.read(request.receive, declared)
+            await request.prepare(lambda: _parse(request))
+            return await _replay(request) or await _record(request, await handler(request))
     except DatabaseUnavailable:
         raise
     except Exception as error:
         problem = problem_for(error)
-        await service.recorder.refusal(call, problem["status"], to_json(problem))
+        await request.service.recorder.refusal(request.call, problem["status"], to_json(problem))
         return problem_response(problem)
 
 
-async def _replay(context: Context) -> Response | None:
-    first = await context.service.recorder.replay(context.call)
-    return Json(first, headers={"Idempotent-Replayed": "true"}) if first else None
+async def commit(request: ApiRequest, change: Change) -> Response:
+    """Make a change to the database and record the request, both or neither."""
+    changed = await request.service.recorder.change(request.call, change)
+    response = Json(changed) if changed else await _first_answer(request)
+    request.call.recorded = True
+    return response
 
 
-async def _commit(context: Context, result: object) -> Response:
-    recorder = context.service.recorder
-    if isinstance(result, Change):
-        if changed := await recorder.change(context.call, result):
-            return Json(changed)
-    elif await recorder.answer(context.call, response := to_json(result)):
-        return Json(response)
-    if duplicate := await _replay(context):
-        return duplicate
+def _parse(request: ApiRequest) -> None:
+    call, path = request.call, request.path_params
+    has_body = request.scope["route"].body_field is not None
+    # What a request without a body asks for is in its address.
+    asked = request.content if has_body else to_json({**request.query_params, **path}).encode()
+    request.payload = parse_body(asked, call, request.service.models)
+    if key := request.sent_headers.get("idempotency-key"):
+        note_idempotency(call, key, [path, request.payload] if path else request.payload)
+
+
+async def _record(request: ApiRequest, response: Response) -> Response:
+    call = request.call
+    call.status = response.status_code
+    body = bytes(response.body).decode() if response.media_type == Json.media_type else ""
+    if call.recorded or await request.service.recorder.answer(call, body):
+        return response
+    return await _first_answer(request)
+
+
+async def _replay(request: ApiRequest) -> Response | None:
+    first = await request.service.recorder.replay(request.call)
+    return None if first is None else Json(first, headers={"Idempotent-Replayed": "true"})
+
+
+async def _first_answer(request: ApiRequest) -> Response:
+    """For a request whose duplicate took the idempotency key while it was being answered."""
+    if response := await _replay(request):
+        return response
     raise Unavailable(
         "The first answer under this Idempotency-Key has just been erased; send the request again"
     )

@@ -6,19 +6,18 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.constants import REF_TEMPLATE
-from fastapi.routing import APIRoute
+from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import NamedTupleSchema
 
-from app.api.access import role_needed
 from app.api.examples import example_bodies, example_parameters
 from app.api.problems import MEDIA_TYPE
+from app.api.routing import role_of
 from app.service.models import Models
 
 Json = dict[str, Any]
 
-PUBLIC = ("/healthz", "/readyz")
 SECURITY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},
     "apiKey": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
@@ -50,14 +49,15 @@ def describe(app: FastAPI, models: Models) -> Json:
     # The model with the most to show gives the most examples that work.
     bundle = max((model.bundle for model in models), key=lambda each: (bool(each.processing_time), each.name))
     bodies, parameters = example_bodies(bundle), example_parameters(bundle)
-    for path, method, operation in _operations(document):
-        _describe_refusals(path, method, operation)
+    for route, method, operation in _operations(app, document):
+        _describe_refusals(role_of(route), operation)
         for parameter in operation.get("parameters", ()):
             if parameter["name"] in parameters:
                 parameter["example"] = parameters[parameter["name"]]
-        if method == "post":
-            operation["parameters"] = [IDEMPOTENCY_KEY]
-            operation["requestBody"]["content"]["application/json"]["example"] = bodies[path]
+        if method != "get":
+            operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
+        if "requestBody" in operation and route.path in bodies:
+            operation["requestBody"]["content"]["application/json"]["example"] = bodies[route.path]
     return document
 
 
@@ -71,19 +71,20 @@ def _answer_schemas(app: FastAPI) -> Json:
     return dict(schemas["$defs"])
 
 
-def _operations(document: Json) -> Iterator[tuple[str, str, Json]]:
-    for path, methods in document["paths"].items():
-        for method, operation in methods.items():
-            yield path, method, operation
+def _operations(app: FastAPI, document: Json) -> Iterator[tuple[RouteContext, str, Json]]:
+    for route in iter_route_contexts(app.routes):
+        for method in map(str.lower, route.methods or ()):
+            if operation := document["paths"].get(route.path_format, {}).get(method):
+                yield route, method, operation
 
 
-def _describe_refusals(path: str, method: str, operation: Json) -> None:
+def _describe_refusals(role: str, operation: Json) -> None:
     operation["responses"].pop("422", None)
     operation["responses"]["4XX"] = {"description": "The request is at fault; `detail` says how.", **PROBLEM}
     operation["responses"]["503"] = {
         "description": "Overloaded, or the database is down; send it again.",
         **PROBLEM,
     }
-    if path not in PUBLIC:
+    if role != "public":
         operation["security"] = [{scheme: []} for scheme in SECURITY_SCHEMES]
-        operation["description"] += f"\n\nNeeds the role `{role_needed(method.upper(), path)}`."
+        operation["description"] = f"{operation.get('description', '')}\n\nNeeds the role `{role}`."

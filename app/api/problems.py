@@ -42,7 +42,7 @@ class Refusal(Exception):
         self.status, self.code = status, code
 
 
-ERRORS = (Refusal, CounterflowError, RequestValidationError, HTTPException, Exception)
+ERRORS = (Refusal, CounterflowError, RequestValidationError, HTTPException)
 
 
 def problem_for(error: Exception) -> Problem:

@@ -1,53 +1,62 @@
-"""Routes that need a key. Any POST among them is audited, so that none can be added without."""
+"""The route class that every route has: it checks the caller's role, and audits all methods but GET."""
 
 from collections.abc import Callable, Coroutine
-from functools import cached_property
-from typing import Annotated, Any, get_type_hints
+from typing import Any, Literal, TypeVar
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
-from app.api.access import role_needed
-from app.api.audited import Context, Operation
-from app.service.service import Service
+from app.api.audited import audited
+from app.api.request import ApiRequest
+from app.settings import Role
 
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
-
-
-async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+READING = frozenset({"GET", "HEAD"})
+DOCUMENTATION = ("/openapi.json", "/docs", "/docs/oauth2-redirect")
 
 
-ServiceDep = Annotated[Service, Depends(_service)]
-ContextDep = Annotated[Context, Depends(lambda: None)]
-"""`handle_audited` passes the context itself; the marker only keeps it out of the OpenAPI document."""
+def requires(role: Role | Literal["public"]) -> Callable[[Endpoint], Endpoint]:
+    """State who may call a route. It goes under the router's decorator."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        vars(endpoint)["role"] = role
+        return endpoint
+
+    return mark
+
+
+def role_of(route: APIRoute | RouteContext) -> Role | Literal["public"]:
+    if "role" not in vars(route.endpoint):
+        raise TypeError(f"The route {route.path} states no role; decorate it with @requires(...)")
+    role: Role | Literal["public"] = vars(route.endpoint)["role"]
+    return role
 
 
 class GuardedRoute(APIRoute):
-    """A POST endpoint takes `body` and `context`. The gate calls it, through `handle_audited`."""
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler, role = super().get_route_handler(), role_of(self)
 
-    @property
-    def is_post(self) -> bool:
-        return "POST" in (self.methods or ())
-
-    @cached_property
-    def operation(self) -> Operation:
-        return Operation(self.path, get_type_hints(self.endpoint)["body"], self.endpoint)
-
-    def get_route_handler(self) -> Handler:
-        handler = super().get_route_handler()
-
-        async def guarded(request: Request) -> Response:
-            if self.is_post:  # It has come past the gate by another spelling of its path.
-                raise HTTPException(404)
-            caller = request.app.state.access.identify(request.headers)
-            request.scope["user"] = caller.name
-            caller.require(role_needed("GET", self.path))
+        async def guarded(plain: Request) -> Response:
+            request = ApiRequest(plain, self.path)
+            if request.method not in READING:
+                return await audited(request, role, handler)
+            request.authorize(role)
             return await handler(request)
 
         return guarded
 
 
 def guarded_router(tag: str) -> APIRouter:
-    return APIRouter(route_class=GuardedRoute, tags=[tag])
+    return APIRouter(route_class=GuardedRoute, tags=[tag], strict_content_type=False)
+
+
+def require_guarded(app: FastAPI) -> None:
+    """Only static files and the API's own documentation may be served by another class of route."""
+    for context in iter_route_contexts(app.routes):
+        route = context.original_route
+        is_static = isinstance(route, Mount) and isinstance(route.app, StaticFiles)
+        is_documentation = context.path in DOCUMENTATION
+        if not (isinstance(route, GuardedRoute) or is_static or is_documentation):
+            raise TypeError(f"The route {context.path} is unguarded; add it to a guarded_router")

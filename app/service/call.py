@@ -42,6 +42,8 @@ class Call:
     anonymous: bool = False
     """Nothing that the caller wrote is kept, as in the record of an erasure."""
     caller: str | None = None
+    status: int = 200
+    recorded: bool = False
     body: bytes | None = None
     request: str | None = None
     """The body as compact JSON, if it is JSON."""
@@ -86,7 +88,7 @@ class Call:
 
     def answered(self, response: str) -> Entry:
         kept = of_answer(Payloads(self.request, response), self._named(), self.refused_positions)
-        row = self._row(200, kept)
+        row = self._row(self.status, kept)
         if self.idempotency_key:
             row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
         return Entry(row, self._mentions(), self._predictions, self._latest)

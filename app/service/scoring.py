@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from app.errors import CounterflowError
@@ -13,8 +13,8 @@ from app.service.models import Model
 
 SHORT_TRACE = 200
 """Up to this many events, handing a trace to a thread costs more than predicting for it."""
-PREFIX_EVENTS = 50_000
-"""About how many events the prefixes of one trace may hold between them."""
+PREFIX_EVENTS, PREFIX_BYTES = 50_000, 32 * 2**20
+"""About how much the prefixes of one trace may hold between them."""
 
 
 class Question(NamedTuple):
@@ -56,13 +56,22 @@ def answer_all(questions: Sequence[Question]) -> list[Answer | CounterflowError]
     return [results[index] for index in range(len(questions))]
 
 
-def answer_prefixes(whole: Question) -> list[tuple[Question, Answer]]:
-    """Shortest first, and last the trace as it was sent."""
+def answer_prefixes(whole: Question, size: int) -> list[tuple[Question, Answer]]:
+    """Shortest first, and last the trace as it was sent, which took `size` bytes."""
     length = len(whole.trace.events)
-    stride = math.ceil(length**2 / 2 / PREFIX_EVENTS)
+    stride = math.ceil(length / 2 * max(length / PREFIX_EVENTS, size / PREFIX_BYTES))
     traces = [*map(whole.trace.prefix, reversed(range(length - stride, 0, -stride))), whole.trace]
+    *earlier, last = whole.model.predictor.predict(traces, whole.coverage)
     questions = [whole._replace(trace=trace, what_if=True) for trace in traces]
-    return list(zip(questions, whole.model.predictor.predict(traces, whole.coverage), strict=True))
+    return list(zip(questions, [*_naming_unknowns_once(earlier), last], strict=True))
+
+
+def _naming_unknowns_once(answers: Iterable[Answer]) -> Iterator[Answer]:
+    """Quoted again at each prefix, unknown names would be hundreds of times the size of the request."""
+    given: set[Notice] = set()
+    for answer in answers:
+        yield answer._replace(warnings=tuple(each for each in answer.warnings if each not in given))
+        given.update(each for each in answer.warnings if each.code.startswith("unknown_"))
 
 
 def _answer_alike(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:

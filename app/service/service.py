@@ -11,7 +11,7 @@ from app.errors import Unavailable
 from app.service import calibrating
 from app.service.calibrating import Calibrator
 from app.service.explaining import Explainers
-from app.service.lanes import Capacity, Lane
+from app.service.lanes import Lane
 from app.service.metrics import Health, Metrics
 from app.service.models import Models, load_bundles
 from app.service.monitoring import recent_tallies
@@ -25,7 +25,6 @@ from app.store.database import Database
 from app.store.migrate import migrate
 
 log = logging.getLogger(__name__)
-BYTES_IN_FLIGHT = 64 * 2**20
 
 
 class Service:
@@ -35,8 +34,6 @@ class Service:
         self.settings = settings
         self.models = Models()
         self.metrics = Metrics()
-        self.requests = Capacity("requests", settings.max_requests)
-        self.bytes = Capacity("large requests", BYTES_IN_FLIGHT)
         self.compute = Lane("computations", threads=2, queue=64)
         self.scorer = Scorer(self.compute)
         self.storage = Storage(Database(settings.database_url), "queries", threads=6)

@@ -19,6 +19,12 @@ def server(demo_models):
         yield server
 
 
+@pytest.fixture(scope="module")
+def keyed_server(demo_models):
+    with Server(demo_models, api_keys="a:score:slow,b:score:other", max_requests=10) as server:
+        yield server
+
+
 def search_process(server):
     children = psutil.Process(server.process.pid).children()
     return next(child for child in children if "--multiprocessing-fork" in child.cmdline())
@@ -97,3 +103,20 @@ def test_shutdown_answers_the_requests_in_progress(demo_models):
             eventually(refuses_connections)
         assert all(answer(each.result())["counterfactuals"] for each in waiting)
         assert server.process.wait(60) == 0
+
+
+@pytest.mark.parametrize("size", [8 * 2**20, 99], ids=["large", "many"])
+def test_a_key_that_stalls_its_uploads_holds_up_no_other(keyed_server, size):
+    def predict(secret):
+        return keyed_server.client.post("/predict", json=trace(), headers={"X-API-Key": secret})
+
+    def shed_after_one_more_upload():
+        caller = stalled.enter_context(socket.create_connection(("127.0.0.1", keyed_server.port)))
+        head = f"POST /predict HTTP/1.1\r\nHost: a\r\nX-API-Key: slow\r\nContent-Length: {size}\r\n\r\n"
+        caller.sendall(head.encode() + b" " * (size - 1))
+        return predict("slow").status_code == 503
+
+    eventually(lambda: predict("slow").is_success)
+    with ExitStack() as stalled:
+        eventually(shed_after_one_more_upload, seconds=20)
+        answer(predict("other"))

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import Path, Query, Response
 from pydantic import Field
 from sqlalchemy import Connection
 
 from app.api import limits
-from app.api.audited import ERASURES
+from app.api.audited import commit
+from app.api.request import ERASURES, ApiRequest
 from app.api.responses import Json
-from app.api.routing import ContextDep, ServiceDep, guarded_router
+from app.api.routing import guarded_router, requires
 from app.api.schemas.answers import AuditPage, ErasureOut
 from app.api.schemas.fields import CaseId, QueryTime, Schema
 from app.api.schemas.requests import CaseIn
@@ -34,11 +35,12 @@ class AuditQuery(Schema):
 
 
 @router.get("/audit", response_model=AuditPage)
-async def list_records(query: Annotated[AuditQuery, Query()], service: ServiceDep) -> Json:
+@requires("admin")
+async def list_records(query: Annotated[AuditQuery, Query()], request: ApiRequest) -> Json:
     """Newest first. Pass `next` as `cursor` for the following page."""
     selection = Selection(query.case_id, query.start, query.to)
     after = _read_cursor(query.cursor) if query.cursor else None
-    rows, more = await service.storage.read(
+    rows, more = await request.service.storage.read(
         lambda db: audit.page(db, selection, query.limit, after, newest_first=True)
     )
     cursor = f"{rows[-1].time!r}_{rows[-1].request_id}" if more else None
@@ -46,13 +48,14 @@ async def list_records(query: Annotated[AuditQuery, Query()], service: ServiceDe
 
 
 @router.post(ERASURES, response_model=ErasureOut)
-async def erase_case(body: CaseIn, context: ContextDep) -> Change:
+@requires("admin")
+async def erase_case(body: CaseIn, request: ApiRequest) -> Response:
     """Erase a case's id and payloads everywhere. The bare record of each request stays."""
-    call, storage = context.call, context.service.storage
-    model = body.model or context.model(None).bundle.name
+    call, storage = request.call, request.service.storage
+    model = body.model or request.model(None).bundle.name
     if not await storage.read(lambda db: erasure.has_records(db, model, body.case_id)):
         # A retired model's cases can be erased, but a misspelt name must not pass for success.
-        context.service.models.get(model)
+        request.service.models.get(model)
     done = await redact_requests(storage, model, body.case_id, call.time)
 
     def apply(connection: Connection) -> ErasureOut:
@@ -64,13 +67,14 @@ async def erase_case(body: CaseIn, context: ContextDep) -> Change:
             "predictions": predictions,
         }
 
-    return Change(apply, erases=True)
+    return await commit(request, Change(apply, erases=True))
 
 
 @router.get("/audit/{request_id}", response_model=AuditItem)
-async def read_record(request_id: Annotated[str, Path(pattern=r"^[^\x00]*$")], service: ServiceDep) -> Json:
+@requires("admin")
+async def read_record(request_id: Annotated[str, Path(pattern=r"^[^\x00]*$")], request: ApiRequest) -> Json:
     """One request's record. The id `latest` stands for the newest."""
-    row = await service.storage.read(
+    row = await request.service.storage.read(
         lambda db: audit.latest(db) if request_id == LATEST else audit.find(db, request_id=request_id)
     )
     if row is None:

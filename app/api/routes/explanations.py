@@ -2,9 +2,10 @@
 
 import time
 
-from app.api.audited import Context
 from app.api.questions import Submitted, submitted
-from app.api.routing import ContextDep, guarded_router
+from app.api.request import ApiRequest
+from app.api.responses import Json
+from app.api.routing import guarded_router, requires
 from app.api.schemas.answers import CounterfactualOut, ExplanationOut
 from app.api.schemas.requests import ConformanceIn, ExplainIn
 from app.counterfactuals.explanation import Counterfactual, Options
@@ -15,36 +16,40 @@ from app.predictor.flat import event_json
 router = guarded_router("Scoring")
 
 
-@router.post("/explain")
-async def explain(body: ExplainIn, context: ContextDep) -> ExplanationOut:
+@router.post("/explain", response_model=ExplanationOut)
+@requires("score")
+async def explain(body: ExplainIn, request: ApiRequest) -> Json:
     """The prediction, and the smallest realistic changes that lead to a good ending."""
-    asked = await context.prepare(lambda: submitted(body, context.model(body.model)))
-    left = body.budget_ms / 1000 - (time.monotonic() - context.arrived)
+    asked = await request.prepare(lambda: submitted(body, request.model(body.model)))
+    left = body.budget_ms / 1000 - (time.monotonic() - request.arrived)
     options = Options(
         budget=left, **{name: getattr(body, name) for name in Options._fields if name != "budget"}
     )
-    explanation = await context.service.explainers.explain(asked.question, options)
-    found = await context.prepare(
+    explanation = await request.service.explainers.explain(asked.question, options)
+    found = await request.prepare(
         lambda: [_counterfactual(each, asked) for each in explanation.counterfactuals]
     )
-    return {
-        **context.call.reply(asked.question, explanation.answer),
-        "method": explanation.method,
-        "truncated": explanation.truncated,
-        "conformance": asked.report(explanation.conformance),
-        "counterfactuals": found,
-        "none_because": explanation.none_because,
-    }
+    return Json(
+        {
+            **request.call.reply(asked.question, explanation.answer),
+            "method": explanation.method,
+            "truncated": explanation.truncated,
+            "conformance": asked.report(explanation.conformance),
+            "counterfactuals": found,
+            "none_because": explanation.none_because,
+        }
+    )
 
 
-@router.post("/conformance")
-async def conformance(body: ConformanceIn, context: ContextDep) -> Report:
+@router.post("/conformance", response_model=Report)
+@requires("score")
+async def conformance(body: ConformanceIn, request: ApiRequest) -> Json:
     """The Declare rules that a trace has violated, and those that it has yet to meet."""
-    return await context.service.compute.run(lambda: _check(body, context))
+    return Json(await request.service.compute.run(lambda: _check(body, request)))
 
 
-def _check(body: ConformanceIn, context: Context) -> Report:
-    model = context.model(body.model)
+def _check(body: ConformanceIn, request: ApiRequest) -> Report:
+    model = request.model(body.model)
     asked = submitted(body, model, may_be_empty=True)
     trace, rules = asked.question.trace, model.bundle.explainer.rules
     if body.rules is not None:

@@ -3,13 +3,15 @@
 from typing import Annotated
 
 import orjson
-from fastapi import Query
+from fastapi import Query, Response
 from pydantic import Field
 from sqlalchemy import Connection
 
 from app.api import limits
+from app.api.audited import commit
+from app.api.request import ApiRequest
 from app.api.responses import Json
-from app.api.routing import ContextDep, ServiceDep, guarded_router
+from app.api.routing import guarded_router, requires
 from app.api.schemas.answers import OpenCase, OutcomeOut
 from app.api.schemas.fields import QueryTime, Schema, Step, seconds
 from app.api.schemas.requests import OutcomeIn
@@ -39,9 +41,10 @@ class CasesQuery(Schema):
 
 
 @router.post("/outcomes", response_model=OutcomeOut)
-async def report_outcome(body: OutcomeIn, context: ContextDep) -> Change:
+@requires("score")
+async def report_outcome(body: OutcomeIn, request: ApiRequest) -> Response:
     """Tie the truth to a case's stored predictions. A repeated or corrected report counts once."""
-    bundle, call = context.model(body.model).bundle, context.call
+    bundle, call = request.model(body.model).bundle, request.call
     finished_at = seconds(body.finished_at, bundle.task.log.timezone) if body.finished_at else None
     outcome = Outcome(bundle.name, body.case_id, body.outcome == "undesired", finished_at, call.time)
 
@@ -56,23 +59,27 @@ async def report_outcome(body: OutcomeIn, context: ContextDep) -> Change:
             "warnings": [] if predictions else [UNKNOWN_CASE],
         }
 
-    return Change(apply)
+    return await commit(request, Change(apply))
 
 
 @router.get("/uncertainty", response_model=list[UncertaintyRow])
-async def uncertainty_over_time(query: Annotated[PeriodQuery, Query()], service: ServiceDep) -> Json:
+@requires("read")
+async def uncertainty_over_time(query: Annotated[PeriodQuery, Query()], request: ApiRequest) -> Json:
     """One row for each model and time bucket with predictions; by default, the last 24 hours."""
-    models = _names(service.models, query.model)
+    models = _names(request.service.models, query.model)
     return Json(
-        await service.storage.read(lambda db: uncertainty_rows(db, models, query.start, query.to, query.step))
+        await request.service.storage.read(
+            lambda db: uncertainty_rows(db, models, query.start, query.to, query.step)
+        )
     )
 
 
 @router.get("/uncertainty/cases", response_model=list[OpenCase])
-async def worrying_cases(query: Annotated[CasesQuery, Query()], service: ServiceDep) -> Json:
+@requires("read")
+async def worrying_cases(query: Annotated[CasesQuery, Query()], request: ApiRequest) -> Json:
     """The latest answer for each open case: at risk, then abstained, then on track, each by falling risk."""
-    models = _names(service.models, query.model)
-    latest = await service.storage.read(lambda db: open_cases.most_worrying(db, models, query.limit))
+    models = _names(request.service.models, query.model)
+    latest = await request.service.storage.read(lambda db: open_cases.most_worrying(db, models, query.limit))
     return Json(
         [{**orjson.loads(row.answer), "time": iso_time(row.time), "position": row.position} for row in latest]
     )

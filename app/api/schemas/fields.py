@@ -69,6 +69,8 @@ def legible_case_id(value: Any) -> str | None:
 
 def _text(value: Any) -> str:
     if type(value) is str:
+        if len(value) > limits.NAME_LENGTH:
+            raise ValueError(f"must have at most {limits.NAME_LENGTH:,} characters")
         return value.strip(PADDING)
     if type(value) is int:
         return str(value)
@@ -116,6 +118,10 @@ def _attributes(given: Any) -> dict[str, Value]:
         return {}
     if type(given) is not dict:
         raise ValueError("must be an object")
+    if len(given) > limits.ATTRIBUTES:
+        raise ValueError(f"may hold at most {limits.ATTRIBUTES:,} attributes")
+    if any(len(name) > limits.NAME_LENGTH for name in given):
+        raise ValueError(f"a name may have at most {limits.NAME_LENGTH:,} characters")
     values: dict[str, Value] = {}
     for name, value in given.items():
         if type(value) is int:
@@ -152,9 +158,18 @@ def _step(text: str) -> float:
     raise ValueError("must be seconds, or a duration such as 15m, 1h, 1d or PT1H")
 
 
-_UNPADDED = core.str_schema(strict=True, pattern=f"(?s)^[^{PADDING}](.*[^{PADDING}])?$")
+_UNPADDED = core.str_schema(
+    strict=True, max_length=limits.NAME_LENGTH, pattern=f"(?s)^[^{PADDING}](.*[^{PADDING}])?$"
+)
 _EXACT = core.float_schema(strict=True, gt=-LARGEST_EXACT, lt=LARGEST_EXACT)
 _VALUE = core.union_schema([_UNPADDED, _EXACT, core.bool_schema(strict=True)], mode="left_to_right")
+_PLAIN_ATTRIBUTES = core.dict_schema(
+    core.str_schema(max_length=limits.NAME_LENGTH),
+    _VALUE,
+    max_length=limits.ATTRIBUTES,
+    strict=True,
+    fail_fast=True,
+)
 _PLAIN_TIME = core.no_info_after_validator_function(
     datetime.fromisoformat, core.str_schema(strict=True, pattern=r"^20[0-9]{2}-[0-9]{2}-[0-9]{2}[T ]")
 )
@@ -172,7 +187,7 @@ Moment = Annotated[
 ]
 Attributes = Annotated[
     dict[str, Value],
-    or_else(core.dict_schema(values_schema=_VALUE, strict=True, fail_fast=True), _attributes),
+    or_else(_PLAIN_ATTRIBUTES, _attributes),
     WithJsonSchema(TypeAdapter(dict[str, Value | None] | None).json_schema()),
 ]
 Coverage = Annotated[float, Field(gt=0, lt=1, strict=True, description="Sets every interval and set.")]

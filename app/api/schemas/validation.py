@@ -9,7 +9,11 @@ from typing_extensions import TypedDict
 
 # They label the branches of `or_else` in the location of an error.
 _CLEAN, _READ = "\x00clean", "\x00read"
-PLAINER = {"extra_forbidden": "unknown key", "model_type": "must be an object"}
+PLAINER = {
+    "extra_forbidden": "unknown key",
+    "model_type": "must be an object",
+    "model_attributes_type": "must be an object",
+}
 
 
 class Fault(TypedDict):

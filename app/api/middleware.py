@@ -1,31 +1,25 @@
-"""What happens to every request: an id, the Host check, common headers, a metric and a log line."""
+"""What happens to every request: an id, common headers, a metric and a log line."""
 
 import logging
 import time
 from collections.abc import Awaitable
 
-from fastapi import FastAPI
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.access import Access, headers_of
-from app.api.audited import handle_audited
 from app.api.problems import problem_for, problem_response
-from app.api.routing import GuardedRoute
+from app.api.routing import READING
 from app.service.call import new_request_id
 from app.service.logs import log_request, request_id
-from app.service.service import Service
+from app.service.metrics import Metrics
 
 COMMON_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 PROBES = ("/healthz", "/readyz", "/metrics")
 
 
-class Gate:
-    """It hands a POST straight to its operation, which needs none of FastAPI's costly layers."""
-
-    def __init__(self, app: FastAPI, service: Service, access: Access) -> None:
-        self._app, self._service, self._access = app, service, access
-        guarded = (route for route in app.routes if isinstance(route, GuardedRoute))
-        self._posts = {route.path: route for route in guarded if route.is_post}
+class RequestMiddleware:
+    def __init__(self, app: ASGIApp, access: Access, metrics: Metrics) -> None:
+        self._app, self._access, self._metrics = app, access, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -46,26 +40,21 @@ class Gate:
             return send(message)
 
         try:
-            answer: ASGIApp = self._app
-            if scope["method"] == "POST" and (route := self._posts.get(scope["path"])):
-                scope["route"] = route  # Its host is checked further in, where a refusal is audited.
-                answer = await handle_audited(route.operation, self._service, self._access, scope, receive)
-            else:
+            if scope["method"] in READING:  # The others are checked by their route, which audits a refusal.
                 self._access.require_local(headers_of(scope))
+            await self._app(scope, receive, send_with_headers)
         except Exception as error:
-            answer = problem_response(problem_for(error))
-        try:
-            await answer(scope, receive, send_with_headers)
-        except Exception:
-            if status != 500:  # FastAPI raises again what `handle_error` has logged and answered.
+            if status:
                 raise
+            # Answered here, not by FastAPI's outermost layer, so that a 500 has its id and its log line too.
+            await problem_response(problem_for(error))(scope, receive, send_with_headers)
         finally:
             self._note(scope, status, time.monotonic() - started)
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
-        # The route's template, never the URL: a query may hold a case id.
+        # The route's template, never the URL, which may hold a case id.
         route = getattr(scope.get("route"), "path", "other")
-        self._service.metrics.count_request(route, status, seconds)
+        self._metrics.count_request(route, status, seconds)
         fields = {
             "method": scope["method"],
             "route": route,
