@@ -15,9 +15,9 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.types import ASGIApp
 
 from app.api import limits, openapi
 from app.api.access import Access
@@ -69,10 +69,18 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     app.openapi = lambda: openapi.describe(app, service.models)  # type: ignore[method-assign]
     app.add_middleware(RequestMiddleware, access=access, metrics=service.metrics)
+    if origins := settings.origins():
+        app.add_middleware(  # Outermost, so that a page can read every refusal too.
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["X-Request-Id", "Retry-After", "Idempotent-Replayed"],
+        )
     return app
 
 
-def create_worker() -> ASGIApp:
+def create_worker() -> FastAPI:
     """One of several workers. It ends with its parent, or it would keep the port from the next server."""
     threading.Thread(target=_stop_after_parent, daemon=True).start()
     return create_app()
@@ -100,7 +108,9 @@ def serve(settings: Settings) -> None:
         "port": settings.port,
         "log_config": logging_config(settings.log_level),
         "access_log": False,
-        "proxy_headers": False,
+        "root_path": settings.root_path,
+        # Anyone may set X-Forwarded-*: the scheme shapes only their own redirect, and the address is unused.
+        "forwarded_allow_ips": "*",
         "server_header": False,
         "ws": "none",
         "loop": "asyncio:SelectorEventLoop" if sys.platform == "win32" else "auto",  # psycopg needs it there

@@ -1,8 +1,10 @@
 """How the service is configured: `COUNTERFLOW_*` variables, overridden by command-line options."""
 
+import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args
+from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_core import PydanticUseDefault
@@ -15,6 +17,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 """Each role may do all that the ones before it may."""
 
 PREFIX = "COUNTERFLOW_"
+ORIGIN = re.compile(r"\*|[a-z][a-z\d+.-]*://([\w.-]+|\[[\da-f]*:[\da-f:]+\])(:\d+)?")
 
 
 class ApiKey(NamedTuple):
@@ -29,6 +32,8 @@ class Settings(BaseSettings):
     models: Path = Path("models")
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=1, le=65535)] = 8000
+    root_path: str = ""
+    cors_origins: str = ""
     workers: Annotated[int, Field(ge=1)] = 1
     database_url: str = Field("sqlite:///counterflow.db", repr=False)
     api_keys: str = Field("", repr=False)
@@ -47,18 +52,34 @@ class Settings(BaseSettings):
             raise PydanticUseDefault
         return port
 
+    @field_validator("root_path")
+    @classmethod
+    def _require_path(cls, path: str) -> str:
+        if not re.fullmatch(r"(/[\w.~-]+)*/?", path, re.ASCII):
+            raise ValueError("it must be a path such as /counterflow")
+        return path.rstrip("/")
+
+    def origins(self) -> list[str]:
+        """As browsers send them: in lower case, with no closing slash."""
+        origins = [entry.lower().rstrip("/") for entry in _entries(self.cors_origins)]
+        for origin in origins:
+            if not ORIGIN.fullmatch(origin):
+                raise InvalidSettings(
+                    f"{PREFIX}CORS_ORIGINS: {origin!r} is not like https://host or https://host:port"
+                )
+        return origins
+
     def keys(self) -> tuple[ApiKey, ...]:
-        entries = [entry.strip() for entry in self.api_keys.split(",") if entry.strip()]
-        keys = tuple(_parse_key(entry, number) for number, entry in enumerate(entries, 1))
+        keys = tuple(_parse_key(entry, number) for number, entry in enumerate(_entries(self.api_keys), 1))
         if len({key.secret for key in keys}) < len(keys):
             raise InvalidSettings(f"{PREFIX}API_KEYS: two keys have the same secret")
         return keys
 
     def require_keys_off_loopback(self) -> None:
-        if not self.keys() and not is_loopback(self.host):
-            raise InvalidSettings(
-                f"Serving on {self.host!r} needs keys: set {PREFIX}API_KEYS to name:role:secret"
-            )
+        remote = [origin for origin in self.origins() if not is_loopback(urlsplit(origin).hostname or "")]
+        if not self.keys() and (remote or not is_loopback(self.host)):
+            exposure = f"Allowing the origin {remote[0]!r}" if remote else f"Serving on {self.host!r}"
+            raise InvalidSettings(f"{exposure} needs keys: set {PREFIX}API_KEYS to name:role:secret")
 
     def environment(self) -> dict[str, str]:
         """The variables from which another process reads the same settings."""
@@ -79,6 +100,10 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def _entries(text: str) -> list[str]:
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
 
 
 def _parse_key(entry: str, number: int) -> ApiKey:

@@ -48,6 +48,7 @@ def score_log(
         path,
         optional=(*encoding.numbers, *encoding.categories),
         categories=tuple(encoding.categories),
+        known=encoding.activities,
     )
     progress("Reading the log", 1)
     _require_none_later(log.events, scorer.as_of)

@@ -1,4 +1,7 @@
-"""A process that computes counterfactuals, so that a long search never holds the server's interpreter."""
+"""A process that computes counterfactuals, so that a long search never holds the server's interpreter.
+
+Not a loky executor: its workers outlive a server that is killed, and it cannot time out one job.
+"""
 
 import asyncio
 import multiprocessing

@@ -2,7 +2,11 @@
 
 import os
 import shutil
+import ssl
+import subprocess
 from pathlib import Path
+
+import httpx
 
 from tests.servers import Process
 
@@ -18,14 +22,17 @@ def adapted(name, changes):
 
 
 class Nginx(Process):
-    def __init__(self, replicas):
+    def __init__(self, ports, prefix=None):
+        """With a prefix, it also speaks TLS."""
         super().__init__()
-        ports = {
-            ":8001 ": f":{replicas[0].port} ",
-            ":8002 ": f":{replicas[1].port} ",
+        changes = {
+            ":8001 ": f":{ports[0]} ",
+            ":8002 ": f":{ports[1]} ",
             ":8080;": f":{self.port};",
         }
-        site = adapted("nginx.conf", ports | {"/var/log/nginx": self.folder})
+        if prefix:
+            changes |= self._secure(prefix)
+        site = adapted("nginx.conf", changes | {"/var/log/nginx": self.folder})
         scratch = " ".join(
             f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi")
         )
@@ -36,6 +43,20 @@ class Nginx(Process):
         return self.launch(
             [shutil.which("nginx") or "/usr/sbin/nginx", "-p", self.folder, "-c", "nginx.conf"]
         )
+
+    def _secure(self, prefix):
+        """Make a certificate and a client that trusts it. Returns the changes to nginx.conf."""
+        command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+        command += " -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run(command.split(), cwd=self.folder, check=True, capture_output=True)
+        self.url = f"https://127.0.0.1:{self.port}{prefix}"
+        trust = ssl.create_default_context(cafile=self.folder / "cert.pem")
+        self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=trust)
+        return {
+            ":8080;": f":{self.port} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem;",
+            "location / {": f"location {prefix}/ {{",
+            "http://counterflow;": "http://counterflow/;",
+        }
 
 
 class Prometheus(Process):

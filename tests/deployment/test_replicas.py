@@ -63,7 +63,7 @@ def test_feedback_adapts_both_alike_counts_once_and_outlives_a_restart(replicas)
 
 
 def test_behind_nginx_losing_one_costs_no_request(replicas):
-    with Nginx(replicas) as nginx, Traffic(nginx.url) as traffic:
+    with Nginx([replica.port for replica in replicas]) as nginx, Traffic(nginx.url) as traffic:
         traffic.wait_for(200, count=100)
         assert all(any(reply["request_id"] in each.log for reply in traffic.answers) for each in replicas)
         replicas[0].stop(signal.SIGKILL)

@@ -55,6 +55,24 @@ def test_the_port_that_kubernetes_sets_for_a_service_is_ignored(monkeypatch):
         read_settings()
 
 
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"root_path": "https://host/counterflow"}, "ROOT_PATH"),
+        ({"cors_origins": "dashboard.example"}, "CORS_ORIGINS"),
+        ({"cors_origins": "https://dashboard.example/page"}, "CORS_ORIGINS"),
+        (
+            {"cors_origins": "http://localhost:3000, https://dashboard.example"},
+            "dashboard.example' needs keys",
+        ),
+        ({"cors_origins": "*"}, "needs keys"),
+    ],
+)
+def test_a_prefix_or_an_origin_that_cannot_work_is_refused(setting, cause):
+    with pytest.raises(InvalidSettings, match=cause):
+        read_settings(**setting).require_keys_off_loopback()
+
+
 def test_onnxruntime_starts_no_telemetry(tmp_path):
     """Its telemetry begins by writing a device id under the home folder."""
     subprocess.run(
