@@ -15,13 +15,18 @@ from app.training.leakage import find_leak
 MOST_CATEGORIES = 200
 BOOKKEEPING = re.compile(r"^(column \d+|Unnamed: \d+|@@.*|__.*__|index)$")
 HINDSIGHT = re.compile(r"variant|duration|throughput|remaining|final|outcome|result|label|status|lastphase")
+CLOSING = re.compile(r"resol(ved|ver|ution)|solved|clos(ed|e|ing|ure)|complet(ed|ion)|finished|reopen(ed|s)?")
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def judge_features(task: Task, sample: EventLog, cases: Sequence[Case]) -> dict[str, str | None]:
     """For each attribute, why it should be left out, or None."""
     columns = {column.name: column for column in (*sample.case_attributes, *sample.event_attributes)}
     return {
-        name: _useless(column, sample) or find_leak(task, cases, name) or _suspect(name)
+        name: _useless(column, sample)
+        or find_leak(task, cases, name)
+        or _suspect(name)
+        or _early(task, cases, name)
         for name, column in columns.items()
         if name != task.outcome.attribute
     }
@@ -49,3 +54,22 @@ def _useless(column: pl.Series, sample: EventLog) -> str | None:
 
 def _suspect(name: str) -> str | None:
     return "sounds as if it were filled in afterwards" if HINDSIGHT.search(fold(name)) else None
+
+
+def _early(task: Task, cases: Sequence[Case], name: str) -> str | None:
+    """An export often copies a case's last values, such as who closed it, onto all of its rows."""
+    endings = {
+        word for ending in (*task.log.finished_when, *task.outcome.activity) for word in _words(ending)
+    }
+    done = {form for word in endings for form in (word, f"{word}d", f"{word}ed", f"{word}{word[-1]}ed")}
+    words = _words(name)
+    if not any(CLOSING.fullmatch(word) or (word.endswith("ed") and word in done) for word in words):
+        return None
+    early = sum(name in case.trace.attributes or name in case.trace.events[0].attributes for case in cases)
+    if early > len(cases) / 20:
+        return "is named after a case's end, yet has a value from its first event"
+    return None
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(name)]

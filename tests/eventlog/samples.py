@@ -3,7 +3,9 @@
 import csv
 import io
 from datetime import UTC, datetime
+from pathlib import Path
 
+EXPORTS = Path(__file__).with_name("exports")
 HEADER = ("Case ID", "Activity", "Timestamp", "Resource", "Amount")
 ROWS = [
     ("007", "Prüfung, zweite", "2026-03-13 09:10:00", "Zoë", "1200.5"),

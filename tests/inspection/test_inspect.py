@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from app.cli.main import cli
 from app.errors import CounterflowError
 from app.eventlog.task import read_task
-from tests.eventlog.samples import csv_text, dated
+from tests.eventlog.samples import EXPORTS, csv_text, dated
 from tests.servers import counterflow
 
 
@@ -99,3 +99,12 @@ def test_a_refusal_names_the_option_that_settles_it_and_the_draft_keeps_that(fil
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (1, "", 1)
     assert "--date-format" in run.stderr
     assert tomllib.loads(inspect(log, "--date-format", "%d/%m/%Y"))["log"]["date_format"] == "%d/%m/%Y"
+
+
+def test_what_is_written_when_a_case_closes_is_no_feature(file):
+    content = (EXPORTS / "hindsight.csv").read_text()
+    assert tomllib.loads(inspect(file(content)))["features"]["attributes"] == ["priority"]
+    text = inspect(file(content.replace("escalated", "passed on")))  # so that it is not the outcome
+    assert tomllib.loads(text)["features"]["attributes"] == ["priority"]
+    assert "Left out: 'resolved_by' is named after a case's end" in text
+    assert "Left out: 'closed_code'" in text
