@@ -7,7 +7,8 @@ from typing import NamedTuple
 import polars as pl
 
 from app.errors import InvalidLog
-from app.eventlog.columns import Columns, matching, require
+from app.eventlog.choosing import matching, require
+from app.eventlog.columns import Columns
 from app.eventlog.headers import plain
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource

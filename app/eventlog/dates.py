@@ -19,6 +19,7 @@ FORMATS = {
     "%B/%d/%Y": r"/\d{4}$",
     "%Y/%B/%d": r"^\d{4}/",
     "%d%B%Y": r"^\d\d?\pL+\d{4}$",
+    "%d%B%y": r"^\d\d?\pL+\d\d$",
 }
 ISO = "%Y/%m/%d"
 SEPARATORS = r"[-/., 年月]+"

@@ -42,7 +42,11 @@ USUAL = {
         "resourceid originator performer",
         "user username usnam userid assignee",
     ),
-    "lifecycle": ("lifecycletransition", "lifecycle lifecycleid", "transition eventtype registrationtype"),
+    "lifecycle": (
+        "lifecycletransition",
+        "lifecycle lifecycleid lifecyclestate",
+        "transition eventtype registrationtype",
+    ),
     "instance": ("conceptinstance", "activityinstanceid activityinstance"),
     "order": ("sorting",),
     "element": ("actid activityid elementid flownodeid",),
@@ -50,8 +54,13 @@ USUAL = {
 # In an engine's table. Other logs use these words too, so they count only beside BPMN's kinds.
 KIND = ("acttype", "activitytype", "elementtype", "flownodetype", "bpmnelementtype", "type")
 CANCELLED = ("actinststate", "state", "canceled", "cancelled", "deletereason")
+OBJECT_CENTRIC = (
+    "it is an object-centric log (OCEL), whose events have no single case. "
+    "Flatten it on one object type, for example with pm4py's ocel_flattening, and export that as CSV"
+)
 BUPAR_ORDER = ".order"
 CLOCK_OF_DATE = {"erdat": "erzet", "cpudt": "cputm", "aedat": "aezet", "datum": "uhrzeit"}
+CLOCKS = ("time", "hour", "clock", "timeofday", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd")
 CASE_PREFIX = re.compile(r"case:|\(case\) ")
 
 
@@ -76,7 +85,7 @@ def usual(key: str, headers: Iterable[str]) -> list[str]:
 def clock_names(date_header: str) -> set[str]:
     """What the time column beside this date column would be called, folded."""
     name = fold(date_header)
-    return {name.replace("date", "time"), name.replace("datum", "zeit"), CLOCK_OF_DATE.get(name, "time")}
+    return {re.sub("date|datum", clock, name) for clock in CLOCKS} | {CLOCK_OF_DATE.get(name, "time")}
 
 
 def expected(source: LogSource) -> frozenset[str]:
@@ -84,4 +93,4 @@ def expected(source: LogSource) -> frozenset[str]:
     named = (*source.case, *source.activity, *source.timestamp, *source.start)
     optional = filter(None, (source.resource, source.lifecycle, source.order))
     known = (name for tiers in USUAL.values() for tier in tiers for name in tier.split())
-    return frozenset({*known, *KIND, *CANCELLED, *map(fold, (*named, *optional))} - {""})
+    return frozenset({*known, *KIND, *CANCELLED, "status", *map(fold, (*named, *optional))} - {""})

@@ -3,9 +3,10 @@
 import polars as pl
 
 from app.errors import InvalidLog
+from app.eventlog.table import translated
 
-COMPLETE = ["complete", "completed"]
-START = ["start", "started"]
+COMPLETE = ["complete", "completed", "end", "ended", "finish", "finished", "done", "stop", "stopped"]
+START = ["start", "started", "begin"]
 ABORT = ["ate_abort", "pi_abort", "abort_activity", "abort_case"]
 # The other transitions of the XES standard. A word outside the standard marks an event of its own.
 PASSING = [
@@ -19,7 +20,28 @@ PASSING = [
     "autoskip",
     "manualskip",
 ]
+# XES's other model, `lifecycle:state`, as transitions. The first pattern that fits counts.
+STATES = {
+    r"^closed\.completed.*": "complete",
+    r"^closed\..*": "ate_abort",
+    r"^open\.running(\.inprogress)?$": "start",
+    r"^open\..*": "schedule",
+}
 STEP = ("case", "activity", "instance")
+
+
+def transitions(words: pl.Series) -> pl.Series:
+    distinct = words.unique().drop_nulls()
+    spelled = distinct.str.to_lowercase()
+    for state, transition in STATES.items():
+        spelled = spelled.str.replace(state, transition)
+    return translated(words, distinct, spelled)
+
+
+def are_transitions(words: pl.Series) -> bool:
+    """Whether these are starts and completions, with no word from outside a lifecycle."""
+    used = set(transitions(words.drop_nulls().unique()))
+    return used <= {*START, *COMPLETE, *ABORT, *PASSING} and not any(map(used.isdisjoint, (START, COMPLETE)))
 
 
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
@@ -68,9 +90,13 @@ def _pair(rows: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:
     depth = starts - (ends - strays)
     queue_slot = pl.when(opens).then(starts).otherwise(ends - strays)
     stack_slot = depth + (~opens).cast(pl.Int64)
+    # Where every start has its end, one of no length may be listed after it.
+    waits = ~opens & (opens.mean().over("group") == 0.5)
     return (
         rows.lazy()
-        .select("position", "opens", group=group)
+        .select("position", "opens", "timestamp", group=group)
+        .sort("group", "timestamp", waits, "position")
+        .with_row_index("turn")
         .with_columns(
             starts=opens.cast(pl.Int64).cum_sum().over("group"),
             ends=(~opens).cast(pl.Int64).cum_sum().over("group"),
@@ -79,7 +105,7 @@ def _pair(rows: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:
             strays=(ends - starts).clip(0).cum_max().over("group")
         )  # ends with no start before them
         .with_columns(slot=pl.when(depth.last().over("group") > 0).then(stack_slot).otherwise(queue_slot))
-        .sort("group", "slot", "position")
+        .sort("group", "slot", "turn")
         .with_columns(
             opened_by=pl.when(
                 opens.shift() & (pl.col("group").diff() == 0) & (pl.col("slot").diff() == 0)

@@ -8,11 +8,12 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog.attributes import per_case, per_step, read_attributes
-from app.eventlog.columns import Headers, find_columns, matching
+from app.eventlog.blanks import blank_na
+from app.eventlog.choosing import matching
+from app.eventlog.columns import find_columns
 from app.eventlog.engine_rows import Routing
 from app.eventlog.engine_table import mark_steps
 from app.eventlog.formats.opening import open_table
-from app.eventlog.headers import BUPAR_ORDER
 from app.eventlog.lifecycle import completed_steps
 from app.eventlog.log import EventLog
 from app.eventlog.rows import ordered_rows
@@ -62,7 +63,7 @@ def source_like(trained: LogSource, path: Path) -> LogSource:
 
 
 def _kind(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return Path(path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
 
 
 def _without_absent_columns(source: LogSource, table: Table) -> LogSource:
@@ -97,8 +98,7 @@ def _read(
     if table.frame.is_empty():
         raise InvalidLog("it has no events")
     roles = find_columns(table, source)
-    if BUPAR_ORDER in table.frame.columns:
-        _blank_na(table, keep=roles.case + roles.activity)
+    blank_na(table, roles)
     rows = ordered_rows(table, roles, source)
     rows, routing = mark_steps(rows, {*known, *source.finished_when}) if roles.kind else (rows, Routing())
     steps = completed_steps(rows, table.notes)
@@ -111,16 +111,6 @@ def _read(
         tuple(dict.fromkeys(table.notes)),
         routing,
     )
-
-
-def _blank_na(table: Table, keep: Headers) -> None:
-    """R writes every blank as NA. Elsewhere it may be a country or a code."""
-    blanked = (
-        column.set((column == "NA").fill_null(False), None)
-        for column in table.frame
-        if column.name not in keep
-    )
-    table.frame = table.frame.with_columns(blanked)
 
 
 def _events(rows: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:

@@ -4,9 +4,11 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from app.eventlog.columns import Columns, Headers
+from app.eventlog.choosing import Headers
+from app.eventlog.columns import Columns
 from app.eventlog.engine_rows import ORDER
 from app.eventlog.engine_table import element_columns, element_names
+from app.eventlog.lifecycle import transitions
 from app.eventlog.table import NULLS, Table, categories
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
@@ -34,7 +36,9 @@ def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFram
         running=end.is_null() & start.is_not_null(),
         start=start,
         resource=words(roles.resource).replace(NULLS, None).cast(categories()),
-        lifecycle=words(roles.lifecycle).str.to_lowercase().cast(categories()),
+        lifecycle=(transitions(table.names(roles.lifecycle[0])) if roles.lifecycle else words(())).cast(
+            categories()
+        ),
         instance=words(roles.instance),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
         routing=False,

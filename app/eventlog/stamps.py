@@ -13,7 +13,13 @@ CLOCK = (
 ).replace(r"\d", "[0-9]")
 CLOCK_ONLY = rf"^(?:{CLOCK}|[0-9]{{1,6}})$"
 EXCEL_DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "  # a time without a date, as a workbook stores it
-NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "-", "00000000", "00.00.0000"]
+RESPELT = {
+    r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)": "$1 $2:$3:$4",
+    r"^(\d+[-/]\w+[-/]\d+)[- ](\d\d?)\.(\d\d)\.(\d\d)": "$1 $2:$3:$4",  # Oracle and DB2
+    r"^(\d\d\pL{3}\d+):": "$1 ",  # SAS
+    r"^\pL{3} (\pL{3} \d\d?) (\d\d:.+) (\d{4})$": "$1 $3 $2",  # Java
+}
+NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "nan", "NaN", "-", "00000000", "00.00.0000"]
 
 
 def stamp_text(table: Table, headers: tuple[str, ...]) -> pl.Series:
@@ -37,8 +43,10 @@ def _has_seconds(clock: pl.Series) -> bool:
 
 def split_stamps(text: pl.Series) -> pl.DataFrame:
     """The day as text, the time of day (null where impossible) and the offset from UTC in minutes."""
-    packed = r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)"
-    stamp = pl.col("stamp").str.replace(packed, "$1 $2:$3:$4")
+    for spelling, usual in RESPELT.items():
+        if text.str.contains(spelling).any():
+            text = text.str.replace(spelling, usual)
+    stamp = pl.col("stamp")
     clock = stamp.str.extract(r"[T\s_]([0-9][0-9]?:[0-9][0-9].*)$")
     day = stamp.str.head(stamp.str.len_chars().cast(pl.Int64) - clock.str.len_chars().fill_null(0))
     parts = text.to_frame("stamp").lazy().select(day=day.str.strip_chars_end("T _,\u00a0"), text=clock)
@@ -49,6 +57,7 @@ def split_stamps(text: pl.Series) -> pl.DataFrame:
     )
     half = pl.col("half").str.head(1).str.to_lowercase()
     possible = (hour < pl.when(half.is_null()).then(24).otherwise(13)) & (minute < 60) & (second <= 60)
+    possible |= (hour == 24) & (minute + second == 0) & half.is_null()  # SAP's end of the day
     readable = pl.col("text").is_null() | (pl.col("hour").is_not_null() & possible & (zone_hour < 15))
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
     fraction = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
@@ -63,6 +72,11 @@ def split_stamps(text: pl.Series) -> pl.DataFrame:
 
 def is_clock(text: pl.Series) -> bool:
     return _mostly(text.str.replace(EXCEL_DAY_ZERO, "").str.contains(CLOCK_ONLY))
+
+
+def has_clock(text: pl.Series) -> bool:
+    """Whether most of these hold a time of day and a year, even in a spelling that cannot be read."""
+    return _mostly(text.str.contains(r"\d:\d\d") & text.str.contains(r"(19|20)\d\d"))
 
 
 def is_dated(text: pl.Series) -> bool:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from app.eventlog.table import Table, categories, tidy, translated
+from app.eventlog.table import NULLS, Table, categories, tidy, translated
 
 BLANK = r"(?i)^(n/?a|#n/a|nan|null|none|nat|--?|[?.]|\\n|-?inf(inity)?|#[A-Z/0]+[!?])$"
 UNIT = r"[\p{Sc}%]|\b(?:EUR|USD|GBP|CHF)\b"
@@ -27,7 +27,7 @@ def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -
     elif not as_text and not text.str.contains(CODE).any():
         values = _numbers(table, header, counts.with_columns(text=text.set(blank, None)), decimal)
     if values is None:
-        values = text.cast(categories())
+        values = text.replace(NULLS, None).cast(categories())
     return translated(cells, counts["cell"], values)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,12 +12,21 @@ from app.errors import InvalidLog
 from app.eventlog.formats.csv_file import read_csv
 from app.eventlog.formats.parquet_file import read_parquet
 from app.eventlog.formats.xlsx_file import read_xlsx
-from app.eventlog.headers import expected, fold, plain
+from app.eventlog.headers import OBJECT_CENTRIC, expected, fold, plain
 from app.eventlog.limits import check_bytes
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
 
-GZIP, ZIP, PARQUET, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
+GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
+# By how a file begins.
+UNREADABLE = {
+    rb"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel file; save it as plain XLSX or CSV",
+    rb"SQLite format 3\0": "it is a SQLite database; export its table of events as CSV, one case to an event",
+    rb'\s*\{\s*"(ocel:|objectTypes|eventTypes)': OBJECT_CENTRIC,
+    rb'\s*(\[\s*)?\{\s*"': "it is JSON; export the events as CSV, one to a row",
+    rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": "it is not gzip or ZIP; unpack it first",
+}
+NO_CONTENT = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
 MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|log|html)")
 
 
@@ -29,8 +39,9 @@ def open_table(source: LogSource, attributes: Sequence[str] | None) -> Table:
         return read_parquet(data)
     if data.startswith(ZIP):
         return read_xlsx(data, headers, source.sheet)
-    if data.startswith(OLD_EXCEL):
-        raise InvalidLog("it is an old or password-protected Excel file; save it as plain XLSX or CSV")
+    for beginning, refusal in UNREADABLE.items():
+        if re.match(beginning, data):
+            raise InvalidLog(refusal)
     if source.path.name.lower().endswith((".xes", ".xes.gz")) or MARKUP.match(data):
         from app.eventlog.formats.xes_file import read_xes
 
@@ -43,11 +54,28 @@ def _unpacked(path: Path) -> bytes:
         size = path.stat().st_size
         check_bytes(size, size)
         data = path.read_bytes()
+        data = _unzipped(data) if data.startswith(ZIP) else data
         return _gunzipped(data) if data.startswith(GZIP) else data
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InvalidLog(f"the gzip file is damaged or cut short: {error}") from error
     except OSError as error:
         raise InvalidLog(error.strerror) from error
+
+
+def _unzipped(data: bytes) -> bytes:
+    """The one file in an archive. A workbook is a ZIP archive too, and stays as it is."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if any(name.startswith(("xl/", "META-INF/")) for name in archive.namelist()):
+                return data
+            files = [file for file in archive.infolist() if not NO_CONTENT.search(file.filename)]
+            if len(files) != 1:
+                raise InvalidLog(f"it is a ZIP archive of {len(files):,} files; unpack it, and name the log")
+            check_bytes(files[0].file_size, len(data))
+            with archive.open(files[0]) as stream:
+                return stream.read(files[0].file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InvalidLog(f"it is not a readable XLSX workbook or ZIP archive: {error}") from error
 
 
 def _gunzipped(data: bytes) -> bytes:

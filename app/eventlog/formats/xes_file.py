@@ -13,11 +13,12 @@ from lxml import etree
 from pm4py.objects.log.importer.xes.variants import iterparse
 
 from app.errors import InvalidLog
-from app.eventlog.headers import fold, plain
+from app.eventlog.headers import OBJECT_CENTRIC, fold, plain
 from app.eventlog.limits import check_shape
 from app.eventlog.table import Table, compact
 
 CASE = "case:concept:name"
+LIFECYCLE = ("lifecycle:transition", "lifecycle:state")
 TRACES_AT_ONCE = 500
 SAFE: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 
@@ -37,7 +38,8 @@ def read_xes(data: bytes, wanted: frozenset[str] | None) -> Table:
 
     try:
         _check_root(data)
-        return replace(_table(_traces(data, is_wanted)), passed_over=passed_over)
+        table = _table(_traces(data, is_wanted), _default_lifecycle(data))
+        return replace(table, passed_over=passed_over)
     except SyntaxError as error:
         raise InvalidLog(f"it is not whole, well-formed XES: {error.msg}") from error
 
@@ -55,6 +57,17 @@ def _check_root(data: bytes) -> None:
             return
 
 
+def _default_lifecycle(data: bytes) -> dict[str, str]:
+    """The other <global> values are placeholders, such as UNKNOWN or the year 1970."""
+    defaults = {}
+    for _, element in etree.iterparse(io.BytesIO(data), events=("start",), **SAFE):
+        if etree.QName(element).localname == "trace":
+            break
+        if element.get("key") in LIFECYCLE and etree.QName(element.getparent()).localname == "global":
+            defaults[element.get("key")] = element.get("value")
+    return defaults
+
+
 def _traces(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[list[Any]]:
     """pm4py's traces, a batch at a time, since its objects take ten times the memory of columns."""
     parsed = etree.iterparse(io.BytesIO(data), tag="{*}trace", remove_comments=True, remove_pis=True, **SAFE)
@@ -65,6 +78,8 @@ def _traces(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[list[Any]
         if not batch:
             break
         yield batch
+    if parsed.root.find("{*}objects") is not None:
+        raise InvalidLog(OBJECT_CENTRIC)
     if parsed.root.find(".//{*}event") is not None:
         raise InvalidLog("it has events outside any <trace>")
 
@@ -85,7 +100,7 @@ def _steps(element: Any, is_wanted: Callable[[str], bool]) -> Iterator[Step]:
     yield "end", element
 
 
-def _table(batches: Iterable[list[Any]]) -> Table:
+def _table(batches: Iterable[list[Any]], defaults: dict[str, str]) -> Table:
     frames, names, empty, events = [pl.DataFrame(schema={CASE: pl.String})], Counter[str](), 0, 0
     keys: dict[str, None] = {}
     for number, batch in enumerate(batches):
@@ -100,7 +115,8 @@ def _table(batches: Iterable[list[Any]]) -> Table:
         keys |= dict.fromkeys(chain.from_iterable(rows))
         check_shape(events := events + len(rows), len(keys))
         frames.append(pl.DataFrame(rows, dict.fromkeys(keys, pl.String)))
-    frame = compact(pl.concat(frames, how="diagonal").lazy())
+    filled = (pl.col(key).fill_null(pl.lit(value)) for key, value in defaults.items() if key in keys)
+    frame = compact(pl.concat(frames, how="diagonal").lazy().with_columns(filled))
 
     def locate(row: int) -> str:
         case = frame[CASE][row]

@@ -23,9 +23,7 @@ def read_xlsx(data: bytes, expected: frozenset[str], sheet: str | None) -> Table
         sheets = _sheets(fastexcel.read_excel(data), sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         cause = str(error).splitlines()[0] if str(error) else "it is cut short"
-        raise InvalidLog(
-            f"it is not a readable XLSX workbook ({cause}); unpack a ZIP archive first"
-        ) from error
+        raise InvalidLog(f"it is not a readable XLSX workbook: {cause}") from error
     headers = {name: find_header(cells.head(HEAD_ROWS).rows(), expected) for name, cells in sheets.items()}
     name = _choose(headers)
     row = headers[name].row
