@@ -125,3 +125,8 @@ def test_flowables_default_page(server, data):
     assert (
         "10 of 16 rows" in problem(server.client.post("/predict", json={"history": history}), 422)["detail"]
     )
+
+
+def test_a_task_goes_by_its_id_where_the_model_knows_only_that(server):
+    row = operate(1)["items"][1] | {"flowNodeId": "Register", "flowNodeName": "Take the application"}
+    assert events_of(server, {"items": [row], "total": 1}) == EVENTS[:1]
