@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.declare.conditions import NO_CONDITIONS
 from app.declare.decl import MAX_RULES, parse_decl, read_decl, write_decl
 from app.declare.rule import Rule
 from app.declare.templates import TEMPLATES
@@ -15,7 +16,11 @@ names = (
 )
 rules = st.sampled_from([*ltlf.UNARY, *ltlf.BINARY]).flatmap(
     lambda template: st.builds(
-        Rule, st.just(template), st.tuples(*[names] * TEMPLATES[template].arity), st.just("user")
+        Rule,
+        st.just(template),
+        st.tuples(*[names] * TEMPLATES[template].arity),
+        st.just("user"),
+        st.just(NO_CONDITIONS),
     )
 )
 
@@ -77,9 +82,6 @@ def test_the_logs_activities_settle_a_comma():
     [
         ("Bogus[a]", "unknown template 'Bogus'"),
         ("Absence0[a]", "unknown template"),
-        ("Response[a, b] |A.amount > 5| |", "conditions"),
-        ("Response[a, b] | | |0,30,d", "conditions"),
-        ("Existence[a] |A.x in [1]|", "conditions"),
         ("Response[a]", "two activities"),
         ("Response[a, b, c]", "two activities"),
         ("Existence[a, 2]", "one activity"),
@@ -128,8 +130,14 @@ def test_real_models_are_read_whole(data, name, count):
 
 
 @pytest.mark.parametrize(
-    "name", ["BusinessTrip_no_log", "sepsis_data_model", "sepsis_model1", "sepsis_tutorial"]
+    ("name", "count"), [("sepsis_data_model", 13), ("sepsis_model1", 4), ("sepsis_tutorial", 1)]
 )
-def test_real_models_with_conditions_are_refused(data, name):
-    with pytest.raises(InvalidRules, match=r"line \d+: data and time conditions"):
-        read_decl(data / "formats" / f"{name}.decl")
+def test_real_models_keep_their_conditions(data, name, count):
+    rules = read_decl(data / "formats" / f"{name}.decl")
+    assert sum(any(rule.conditions) for rule in rules) == count
+    assert parse_decl(write_decl(rules)) == rules
+
+
+def test_a_dialect_that_gives_activities_aliases_is_refused(data):
+    with pytest.raises(InvalidRules, match=r"line \d+: a condition is not understood at 'B.Application"):
+        read_decl(data / "formats" / "BusinessTrip_no_log.decl")

@@ -9,6 +9,7 @@ from app.declare.rulebook import RuleBook
 from app.declare.tables import padded
 from app.declare.templates import TEMPLATES
 from tests.declare import ltlf
+from tests.declare.traces import trace_of
 
 RULES = [
     *(Rule(template, ("a",)) for template in ltlf.UNARY),
@@ -21,7 +22,7 @@ def traces(longest):
 
 
 def check(text, trace, finished):
-    return RuleBook(parse_decl(text)).check(trace, finished)
+    return RuleBook(parse_decl(text)).report(trace_of(trace, finished))
 
 
 def test_the_reference_covers_every_template():
@@ -37,7 +38,7 @@ def test_a_rule_means_its_ltlf_formula(rule):
     lost = {trace: not any(formula(trace + ending) for ending in endings) for trace in traces(4)}
     for trace in lost:
         position = next((at for at in range(len(trace)) if lost[trace[: at + 1]]), None)
-        finished, running = book.check(trace, True), book.check(trace, False)
+        finished, running = book.report(trace_of(trace, True)), book.report(trace_of(trace, False))
         assert [each.position for each in finished.violated] == ([] if formula(trace) else [position]), trace
         assert [each.position for each in running.violated] == ([position] if lost[trace] else []), trace
         assert bool(running.pending) == (not formula(trace) and not lost[trace]), trace
@@ -52,7 +53,7 @@ def test_a_padded_batch_agrees_with_single_traces():
     )
     for trace, row in zip(batch, broken, strict=True):
         assert [RULES[at].text for at in np.flatnonzero(row)] == [
-            each.rule for each in book.check(trace, True).violated
+            each.rule for each in book.report(trace_of(trace, True)).violated
         ]
 
 
@@ -81,7 +82,7 @@ def test_pm4py_agrees(theirs):
     model = {theirs: {activities if len(activities) == 2 else "a": {}}}
     expected = [each["is_fit"] for each in apply_list([list(trace) for trace in batch], model)]
     book = RuleBook([Rule(PM4PY[theirs], activities)])
-    assert [book.check(trace, True).conforms for trace in batch] == expected
+    assert [book.report(trace_of(trace, True)).conforms for trace in batch] == expected
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_a_response_is_pending_until_the_case_finishes():
 
 
 def test_outcome_rules_are_reported_but_do_not_decide_conformance():
-    report = RuleBook([Rule("Existence", ("Pay",), "outcome")]).check(["Check"], True)
+    report = RuleBook([Rule("Existence", ("Pay",), "outcome")]).report(trace_of(["Check"], True))
     assert report.conforms and report.checked == 1 and report.violated[0].source == "outcome"
 
 
@@ -112,4 +113,4 @@ def test_the_position_is_right_deep_in_a_long_trace():
 
 
 def test_no_rules():
-    assert RuleBook([]).check("abc", True) == (True, 0, (), ())
+    assert RuleBook([]).report(trace_of("abc", True)) == (True, 0, (), ())
