@@ -83,7 +83,9 @@ class SearchSpace:
 
     def toward(self, variant: Variant) -> Variant:
         """As much of the way to the variant as the limits on editing allow."""
-        return self.after(filter(self.permits, align(self._own, self.names(variant))))
+        # A training variant may hold an activity too rare for the model, which is never added.
+        names = (*self.activities, "")
+        return self.after(filter(self.permits, align(self._own, [names[number] for number in variant])))
 
     def candidate(self, variant: Variant) -> list[int]:
         """The row that `variations` reads. Kept and moved events stay themselves."""

@@ -159,6 +159,12 @@ def test_any_result_keeps_to_what_was_asked(explainer, lost, case, noise, finish
         assert finished or sum(edit.op in ("insert", "replace") for edit in found.edits) <= options.horizon
 
 
+def test_a_walk_toward_a_variant_leaves_out_what_the_model_does_not_know(explainer, explained):
+    trace, explanation = explained[0]
+    space, _ = explainer.search_space(trace, explanation.answer, UNHURRIED, explainer.predictor)
+    assert space.toward((*space.variant, space.known)) == space.variant
+
+
 def test_the_longest_trace_is_explained(explainer):
     activities = [*ROUTE[:3], *["Request documents"] * 4990, "Check credit", "Send offer", "Draft contract"]
     trace = Trace(tuple(map(Event, activities)), finished=True)
