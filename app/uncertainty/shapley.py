@@ -7,8 +7,6 @@ import numpy as np
 
 from app.arrays import Floats
 
-FEWEST_PAIRS = 8
-
 
 class ShapleyValues(NamedTuple):
     """For each output, `base` and the column of `contributions` add up to `value`."""
@@ -26,11 +24,11 @@ def shapley_values(
 
     Each random order is also walked backwards, which is exact where at most two features interact.
     The changes of a walk sum to the whole difference, so the result is additive however few are taken.
+    Every background row counts the same, even where that takes more than `evaluations`.
     """
-    pairs = max(evaluations // (2 * (len(row) + 1)), FEWEST_PAIRS)
-    if pairs > len(background):
-        pairs -= pairs % len(background)  # so that each background row counts the same
-    starts = np.tile(np.resize(background, (pairs, len(row))), (2, 1))
+    rounds = max(evaluations // (2 * (len(row) + 1) * len(background)), 1)
+    pairs = rounds * len(background)
+    starts = np.tile(background, (2 * rounds, 1))
     walks, features = starts.shape
     turns = np.random.default_rng(0).permuted(np.tile(np.arange(features), (pairs, 1)), axis=1)
     turns = np.concatenate([turns, features - 1 - turns])

@@ -3,13 +3,17 @@ import sys
 
 import numpy as np
 import pytest
+import shap
 
 from app.errors import InvalidTrace, Unsupported
 from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
+from app.predictor.processing_time.columns import encode
 from app.predictor.processing_time.model import ProcessingTime, required
+from app.training.processing_time.attribution import global_attribution
 from app.training.processing_time.fitting import fit_processing_time, try_processing_time
+from app.training.processing_time.steps import Steps
 
 TASK = Task.model_validate(
     {
@@ -98,6 +102,27 @@ def test_attributions_add_up_to_the_forests_interval(model, asked):
     for part, value in [(attribution.low, low), (attribution.high, high), (attribution.width, high - low)]:
         assert part.value == pytest.approx(value)
         assert part.base + sum(part.contributions.values()) == pytest.approx(value)
+
+
+def test_the_global_attribution_agrees_with_exact_enumeration(model):
+    steps = Steps.of(model.reader, [case.trace for case in cases(4, seed=3)])
+    rows, count = encode(model.columns, steps.facts), len(model.columns)
+    varying = np.flatnonzero([len(np.unique(each)) > 1 for each in np.vstack([rows, model.background]).T])
+
+    def bounds(asked):
+        whole = np.tile(rows[0], (len(asked), 1))
+        whole[:, varying] = asked
+        return model.forest_for(steps.facts[0]).bounds(whole, coverage=0.9)
+
+    exact = np.zeros((count, 3))
+    explainer = shap.KernelExplainer(bounds, model.background[:, varying])
+    exact[varying] = np.abs(explainer(rows[:, varying], l1_reg=False, silent=True).values).mean(axis=0)
+    ours = {
+        each.feature: (each.low, each.high, each.width) for each in global_attribution(model, steps).features
+    }
+    errors = np.abs([ours[column.name] for column in model.columns] - exact)
+    assert len(varying) <= 11, "past this the explainer samples"
+    assert (errors <= 0.02 * exact.max(axis=0)).all()
 
 
 def test_dependence_shows_wide_profiles_where_x2_is_large(model):

@@ -37,3 +37,9 @@ def test_it_agrees_with_shap_on_a_forests_bounds():
     ours, theirs = shapley_values(bounds, row, rows[:64], 5000), exact(bounds, row, rows[:64])
     assert (np.abs(ours.contributions - theirs.values) <= 0.05 * np.abs(theirs.values).max(axis=0)).all()
     assert ours.base + ours.contributions.sum(axis=0) == pytest.approx(bounds(row[None])[0])
+
+
+def test_every_background_row_counts_however_few_evaluations_are_asked():
+    rows = np.random.default_rng(0).normal(size=(65, 13))
+    ours = shapley_values(lambda asked: asked.sum(axis=1), rows[0], rows[1:], 600)
+    assert ours.contributions[:, 0] == pytest.approx(rows[0] - rows[1:].mean(axis=0))

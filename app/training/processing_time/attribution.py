@@ -11,6 +11,7 @@ from app.training.processing_time.steps import Steps
 
 EXPLAINED_STEPS = 150
 EVALUATIONS_EACH = 600
+"""Few, since the errors of single steps average out."""
 NOT_RECORDED, OTHER = "(not recorded)", "(other)"
 
 
