@@ -33,7 +33,9 @@ def prefixes_of(case: Case, case_id: str) -> list[dict[str, object]]:
 
 def report(case: Case, case_id: str) -> Request:
     outcome = "undesired" if case.undesired else "desired"
-    return post("/outcomes", case_id=case_id, outcome=outcome, finished_at=iso_time(case.ended_at))
+    return post(
+        "/outcomes", case_id=case_id, outcome=outcome, finished_at=iso_time(case.trace.events[-1].timestamp)
+    )
 
 
 def fill_calibration(port: int, cases: Sequence[Case]) -> None:

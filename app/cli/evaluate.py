@@ -9,7 +9,7 @@ import typer
 
 def evaluate(
     bundle: Annotated[Path, typer.Argument(help="The bundle's folder.")],
-    log: Annotated[Path, typer.Argument(help="A log with finished cases that the model has not seen.")],
+    log: Annotated[Path, typer.Argument(help="A later log. Training cases in it are left out.")],
     report: Annotated[Path | None, typer.Option(help="Also write the figures to this HTML file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -26,7 +26,7 @@ def evaluate(
     features = [name for name in task.columns if name not in label]
     events = read_like(task.log, log, label, features, list(loaded.predictor.encoding.categories))
     with progress_bars() as progress:
-        quality = evaluation.evaluate(loaded, events, progress)
+        quality = evaluation.evaluate(loaded, events, log.name, progress)
     if as_json:
         typer.echo(orjson.dumps(quality, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY))
     else:

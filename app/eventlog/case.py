@@ -1,5 +1,6 @@
-"""A finished case whose outcome is known."""
+"""A case whose outcome is known."""
 
+import math
 from typing import NamedTuple
 
 from app.eventlog.trace import Trace
@@ -7,9 +8,10 @@ from app.eventlog.trace import Trace
 
 class Case(NamedTuple):
     trace: Trace
-    """Its events, outcome activity included. Not `finished` where a split cut its later events off."""
+    """Its events, outcome activity included. Not `finished` if it is open, or a split cut it short."""
     undesired: bool
     ended_at: float | None
+    """None in a log without times, and for a case that met its undesired outcome and never finished."""
 
     @property
     def started_at(self) -> float:
@@ -18,4 +20,7 @@ class Case(NamedTuple):
 
     @property
     def duration(self) -> float:
-        return (self.ended_at or 0.0) - self.started_at
+        """NaN if it never finished; zero in a log without times."""
+        if self.ended_at is None:
+            return math.nan if self.trace.timed else 0.0
+        return self.ended_at - self.started_at

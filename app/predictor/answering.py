@@ -12,6 +12,7 @@ from app.networks.encoding import Encoding
 from app.predictor.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.predictor.calibration import DEFAULT_COVERAGE, Calibration, Promise
 from app.predictor.forecast import LOGIT, Forecast, central
+from app.predictor.notices import few_calibration_cases
 from app.predictor.verdict import DECIMALS, Verdict
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profile
@@ -32,8 +33,10 @@ def answers_from(
     coverage: float,
 ) -> Iterator[Answer]:
     spreads, profiles = _spreads(forecast, verdict, calibration, coverage)
-    flags, logits = np.array(verdict[1:]).T.tolist(), forecast.points[LOGIT].tolist()
+    flags = np.array([verdict.undesired, verdict.ambiguous, verdict.observed]).T.tolist()
+    logits = forecast.points[LOGIT].tolist()
     views, bands = forecast.view.tolist(), forecast.band.tolist()
+    both_forced = (verdict.ambiguous & np.isinf(verdict.cutoff)).tolist()
     times = (
         _remaining(forecast, encoding, calibration, coverage) if encoding.timed else repeat((None, NO_TIMES))
     )
@@ -45,6 +48,8 @@ def answers_from(
         predicted: Label = "undesired" if undesired else "desired"
         if remaining and trace.finished:
             remaining, raw = ENDED, NO_TIMES
+        unbounded = remaining is not None and remaining.conformal[1] is None
+        widened = few_calibration_cases(coverage, outcome=both_forced[index], remaining_time=unbounded)
         group = f"{views[index]}/{bands[index]}"
         yield Answer(
             probability=probability,
@@ -59,7 +64,7 @@ def answers_from(
             profile="high" if unreadable else profiles[index],
             remaining=remaining,
             events_used=len(trace.events),
-            warnings=notices[index],
+            warnings=notices[index] + widened,
             evidence=None if unreadable else Evidence(group, logits[index], *_clock(trace), *raw),
         )
 

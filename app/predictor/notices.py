@@ -1,4 +1,4 @@
-"""Warnings about what the model could not use of a trace."""
+"""Warnings about what the model could not use of a trace, or could not promise."""
 
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -35,6 +35,18 @@ def unknown_names(encoding: Encoding, trace: Trace, other_columns: frozenset[str
     if (more := len(unknown) - MOST_NOTICES) > 0:
         return *unknown[:MOST_NOTICES], Notice("more_unknown", f"{more} more names are unknown.")
     return unknown
+
+
+def few_calibration_cases(coverage: float, *, outcome: bool, remaining_time: bool) -> tuple[Notice, ...]:
+    """The flags say which parts of the answer were widened for want of cases, whatever the model thinks."""
+    if not (outcome or remaining_time):
+        return ()
+    effects = {"neither outcome can be ruled out": outcome, "the remaining time has no bound": remaining_time}
+    message = (
+        f"Too few cases like this one were seen to promise a coverage of {coverage:g}, so "
+        f"{' and '.join(filter(effects.get, effects))}. Ask for less coverage, or train on more cases."
+    )
+    return (Notice("few_calibration_cases", message),)
 
 
 def _absent_attributes(encoding: Encoding, trace: Trace) -> list[str]:

@@ -19,6 +19,8 @@ class Verdict(NamedTuple):
     ambiguous: Bools
     """Whether the conformal set holds the other label too."""
     observed: Bools
+    cutoff: Floats
+    """The other label's; infinite where too few cases calibrate it."""
 
 
 def decide(forecast: Forecast, calibration: Calibration, coverage: float, *, has_deadline: bool) -> Verdict:
@@ -34,4 +36,4 @@ def decide(forecast: Forecast, calibration: Calibration, coverage: float, *, has
         # No case that finished in time was undesired, so no score could ever rule that label out.
         in_time = (stage == Stage.FINISHED.value) & (forecast.view & TIMES > 0)
         ambiguous &= undesired | ~in_time
-    return Verdict(probability, undesired, ambiguous, observed)
+    return Verdict(probability, undesired, ambiguous, observed, cutoff)

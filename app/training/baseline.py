@@ -1,54 +1,127 @@
-"""The simple rule that a model must beat: go by the last activity alone."""
+"""What a model must beat: gradient boosting on counts, attributes and times, as an analyst would try."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from app.arrays import Bools, Floats
+from app.eventlog.case import Case
+from app.eventlog.task import Outcome
+from app.eventlog.trace import Trace
+from app.networks.encoding import Encoding
 from app.predictor.calibration import DEFAULT_COVERAGE
-from app.training.prefixes import Prefix
+from app.training.claims import Claims
+from app.training.prefix_features import as_table, commonest_columns, prefix_features
+from app.training.prefixes import Prefix, open_prefixes, thinned
+from app.training.split import PARTS, by_start, folds_in_time
+from app.training.trees import BoostedTrees
 from app.uncertainty.conformal import conformal_quantile
 
-DESCRIPTION = (
-    "The baseline goes by the last activity alone: its share of undesired endings and its remaining times."
-)
 BASELINE = "baseline.json"
-ANY = ""
+MOST_CASES = 5000
+MOST_PREFIXES = 20_000
+SETTINGS = {"max_iter": 100, "max_leaf_nodes": 15, "max_bins": 63, "random_state": 0}
 
 
-class Usual(NamedTuple):
-    probability: float
-    low: float
-    median: float
-    high: float
+class Cutoffs(BaseModel):
+    """The probabilities within which each outcome stays in the prediction set."""
 
-
-class Baseline(BaseModel):
-    after: dict[str, Usual]
     desired_up_to: float
     undesired_from: float
 
-    @classmethod
-    def fit(cls, prefixes: Sequence[Prefix]) -> "Baseline":
-        groups = defaultdict(list, {ANY: list(prefixes)})
-        for prefix in prefixes:
-            groups[prefix.trace.events[-1].activity].append(prefix)
-        after = {activity: _usual(group) for activity, group in groups.items()}
-        probability = np.array([after[prefix.trace.events[-1].activity].probability for prefix in prefixes])
-        undesired = np.array([prefix.undesired for prefix in prefixes], bool)
-        return cls(
-            after=after,
-            desired_up_to=min(conformal_quantile(np.sort(probability[~undesired]), DEFAULT_COVERAGE), 1),
-            undesired_from=-min(conformal_quantile(np.sort(-probability[undesired]), DEFAULT_COVERAGE), 0),
+    def claims(self, probability: Floats, *times: Floats) -> Claims:
+        return Claims(
+            probability, probability >= self.undesired_from, probability <= self.desired_up_to, *times
         )
 
-    def predict(self, prefix: Prefix) -> Usual:
-        return self.after.get(prefix.trace.events[-1].activity, self.after[ANY])
+
+class BoostedBaseline(Cutoffs):
+    description: ClassVar[str] = "The baseline is gradient boosting on counts, attributes and times."
+    columns: list[str]
+    logit: BoostedTrees
+    remaining: BoostedTrees
+    log_errors: tuple[float, float]
+    """How far the bounds of the remaining time lie from its median."""
+
+    @classmethod
+    def fit(cls, encoding: Encoding, outcome: Outcome, cases: Sequence[Case]) -> Self:
+        cases = thinned(by_start(cases), MOST_CASES)
+        endings = (
+            Prefix(index, outcome.before(case.trace), case.undesired, None)
+            for index, case in enumerate(cases)
+            if case.trace.finished
+        )
+        prefixes = [*open_prefixes(outcome, cases), *endings]
+        prefixes = [
+            prefixes[at] for at in np.random.default_rng(0).permutation(len(prefixes))[:MOST_PREFIXES]
+        ]
+        features = [prefix_features(encoding, prefix.trace) for prefix in prefixes]
+        rows = as_table(features, columns := commonest_columns(features))
+        undesired = np.array([prefix.undesired for prefix in prefixes])
+        remaining = np.array([prefix.remaining for prefix in prefixes], float)
+        running = np.array([not prefix.trace.finished for prefix in prefixes])
+        held_out = folds_in_time(cases, PARTS)[[prefix.case for prefix in prefixes]] == PARTS - 1
+        timed = ~np.isnan(remaining)
+
+        logit, unseen_logit = _boost(HistGradientBoostingClassifier(**SETTINGS), rows, undesired, held_out)
+        regressor = HistGradientBoostingRegressor(loss="absolute_error", **SETTINGS)
+        median, unseen_median = _boost(regressor, rows[timed], remaining[timed], held_out[timed])
+        errors = np.log1p(remaining[timed & held_out]) - np.log1p(unseen_median.clip(0))
+        tail = (1 - DEFAULT_COVERAGE) / 2
+        return cls(
+            **_cutoffs(_sigmoid(unseen_logit)[running[held_out]], undesired[running & held_out]),
+            columns=columns,
+            logit=logit,
+            remaining=median,
+            log_errors=tuple(np.quantile(errors if len(errors) else [0], [tail, 1 - tail])),
+        )
+
+    def predict(self, encoding: Encoding, traces: Sequence[Trace]) -> Claims:
+        rows = as_table([prefix_features(encoding, trace) for trace in traces], self.columns)
+        median = self.remaining(rows).clip(0)
+        low, high = (np.expm1(np.log1p(median) + error).clip(0) for error in self.log_errors)
+        return self.claims(_sigmoid(self.logit(rows)), low, median, high)
 
 
-def _usual(prefixes: Sequence[Prefix]) -> Usual:
-    tail = (1 - DEFAULT_COVERAGE) / 2
-    times = np.quantile([prefix.remaining or 0 for prefix in prefixes] or [0], [tail, 0.5, 1 - tail])
-    return Usual((sum(prefix.undesired for prefix in prefixes) + 1) / (len(prefixes) + 2), *times)
+class LastActivityBaseline(Cutoffs):
+    """What the first release's bundles hold."""
+
+    description: ClassVar[str] = "The baseline goes by the last activity alone; train again for a harder one."
+    after: dict[str, tuple[float, float, float, float]]
+    """Activity -> probability, and low, median and high remaining time. The empty name stands for any."""
+
+    def predict(self, encoding: Encoding, traces: Sequence[Trace]) -> Claims:
+        usual = [self.after.get("".join(trace.activities[-1:]), self.after[""]) for trace in traces]
+        return self.claims(*np.reshape(usual, (-1, 4)).T)
+
+
+Baseline = BoostedBaseline | LastActivityBaseline
+STORED_BASELINE: TypeAdapter[Baseline] = TypeAdapter(Baseline)
+
+
+def _boost(model: Any, rows: Floats, targets: Floats | Bools, held_out: Bools) -> tuple[BoostedTrees, Floats]:
+    """Trees fitted on every row, and the held-out rows' outputs from a first fit, which counts the rounds."""
+    if not held_out.any() or len(np.unique(targets[~held_out])) < 2:
+        constant = BoostedTrees(intercept=float(np.median(targets)) if len(targets) else 0)
+        return constant, constant(rows[held_out])
+    with threadpool_limits(1):  # The predictor is being fitted on the other core.
+        model.set_params(early_stopping=True)
+        model.fit(rows[~held_out], targets[~held_out], X_val=rows[held_out], y_val=targets[held_out])
+        unseen = BoostedTrees.of(model)(rows[held_out])
+        model.set_params(early_stopping=False, max_iter=max(int(model.validation_score_.argmax()), 1))
+        return BoostedTrees.of(model.fit(rows, targets)), unseen
+
+
+def _cutoffs(probability: Floats, undesired: Bools) -> dict[str, float]:
+    up_to = min(conformal_quantile(np.sort(probability[~undesired]), DEFAULT_COVERAGE), 1)
+    start = -min(conformal_quantile(np.sort(-probability[undesired]), DEFAULT_COVERAGE), 0)
+    middle = (up_to + start) / 2  # Where the two leave a gap they meet in it, so that no set is empty.
+    return {"desired_up_to": max(up_to, middle), "undesired_from": min(start, middle)}
+
+
+def _sigmoid(logit: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(logit / 2)) / 2)

@@ -39,7 +39,7 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
         gap=Scale.fit([gap for own in gaps.values() for gap in own]),
         duration=Scale.fit([time for own in durations.values() for time in own]) if durations else None,
         elapsed=Scale.fit(elapsed),
-        horizon=max(float(np.quantile([case.duration for case in cases], 0.98)), 1.0),
+        horizon=max(float(np.nanquantile([case.duration for case in cases], 0.98)), 1.0),
         deadline=task.outcome.deadline,
     )
 

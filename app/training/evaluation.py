@@ -1,33 +1,51 @@
 """A trained bundle's quality on another log."""
 
+from datetime import UTC, datetime
+from itertools import compress
 from typing import Any
 
 from app.bundle.bundle import Bundle
 from app.errors import InvalidLog
 from app.eventlog.log import EventLog
-from app.training.baseline import BASELINE, Baseline
+from app.training.baseline import BASELINE, STORED_BASELINE
 from app.training.counterfactual_quality import assess_counterfactuals
-from app.training.labels import label_log
+from app.training.fingerprints import FINGERPRINTS, among
+from app.training.labels import Labelled, label_log
 from app.training.processing_time.quality import processing_time_quality
 from app.training.progress import Progress
 from app.training.quality import assess
+from app.training.quality_verdict import with_verdict
+
+ALL_LEARNED = "The model learned from these very cases, so the figures flatter it."
+MAYBE_LEARNED = "This bundle does not record its training cases; any that this log holds flatter the figures."
 
 
-def evaluate(bundle: Bundle, log: EventLog, progress: Progress) -> dict[str, Any]:
+def evaluate(bundle: Bundle, log: EventLog, log_name: str, progress: Progress) -> dict[str, Any]:
     """The same figures as training reports, and those of the counterfactuals."""
     labelled = label_log(bundle.task, log)
+    if not labelled.cases:
+        raise InvalidLog(f"The log has no case with a known outcome.{labelled.left_out}")
+    labelled, caveat = _without_training_cases(bundle, labelled)
     cases = labelled.cases
-    if not cases:
-        raise InvalidLog(f"The log has no finished case with a known outcome.{labelled.left_out}")
     progress("Predicting", 0)
-    quality = assess(bundle.predictor, Baseline.model_validate_json(bundle.files[BASELINE]), cases)
-    steps = processing_time_quality(bundle.processing_time, cases) if bundle.processing_time else None
+    quality = assess(bundle.predictor, STORED_BASELINE.validate_json(bundle.files[BASELINE]), cases)
+    steps = processing_time_quality(bundle.processing_time, cases, cases) if bundle.processing_time else None
     progress("Predicting", 1)
     figures = assess_counterfactuals(bundle.explainer, cases, progress)
     measured = figures._asdict() | {"distances": figures.distances and figures.distances._asdict()}
     return {
-        "cases": labelled.account(held_out=len(cases)),
-        **quality,
-        "processing_time": steps or None,
+        "evaluated": {"log": log_name, "at": datetime.now(UTC).isoformat(timespec="seconds")},
+        "cases": labelled.account(held_out=0 if caveat else len(cases)),
+        **with_verdict({**quality, "processing_time": steps or None}, caveat),
         "counterfactuals": {**bundle.quality["counterfactuals"], "measured": measured},
     }
+
+
+def _without_training_cases(bundle: Bundle, labelled: Labelled) -> tuple[Labelled, str | None]:
+    """The cases to measure on, and why they cannot be called held out, if so."""
+    if FINGERPRINTS not in bundle.files:
+        return labelled, MAYBE_LEARNED
+    learned = among(labelled.cases, bundle.files[FINGERPRINTS])
+    if learned.all():
+        return labelled, ALL_LEARNED
+    return labelled.keeping(list(compress(labelled.cases, ~learned)), "seen in training"), None

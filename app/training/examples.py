@@ -8,6 +8,7 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
 from app.eventlog.task import Outcome
+from app.eventlog.trace import Trace
 from app.networks.encoding import ABSENT, Encoding
 from app.networks.inputs import Moments
 from app.networks.steps import Steps, tabulate
@@ -58,6 +59,7 @@ class Examples:
         self.undesired = np.array([case.undesired for case in cases])
         self._finished = np.array([case.trace.finished for case in cases])
         self._duration = np.array([case.duration for case in cases])
+        self._last_silence = np.array([_last_silence(case.trace) for case in cases])
         self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
         gaps = np.nan_to_num(self.table.steps.gap)
         self._long_gap = max(LONG_GAP * gaps.sum() / self.table.length.sum(), 1)
@@ -76,7 +78,8 @@ class Examples:
         at_end = length == lengths[trace]
         weight = np.where(at_end & finished[trace], LAST_EVENT_WEIGHT, 1.0)
 
-        next_gap = np.where(at_end, 0, steps.gap[trace, np.minimum(length + 1, position[-1])])
+        next_gap = steps.gap[trace, np.minimum(length + 1, position[-1])]
+        next_gap = np.where(at_end, self._last_silence[cases][trace], next_gap)
         silent, silence = self._silences(np.nan_to_num(next_gap), random)
         ended = np.flatnonzero(finished & (self._open_length[cases] > 0))
         ended_length = self._open_length[cases][ended]
@@ -100,3 +103,8 @@ class Examples:
         reach = np.log1p(gaps / self._long_gap)
         gap = np.arange(len(gaps)).repeat(random.poisson(SILENCES_IN_A_LONG_GAP * reach))
         return gap, self._long_gap * np.expm1(random.random(len(gap)) * reach[gap])
+
+
+def _last_silence(trace: Trace) -> float:
+    """How long an open case was seen to wait after its last event."""
+    return max(trace.as_of - (trace.events[-1].timestamp or 0.0), 0.0) if trace.as_of else 0.0

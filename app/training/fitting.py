@@ -18,15 +18,16 @@ from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.predictor.predictor import Predictor
 from app.predictor.processing_time.model import ProcessingTime
-from app.training.baseline import BASELINE, Baseline
+from app.training.baseline import BASELINE, BoostedBaseline
 from app.training.counterfactuals import fit_explainer
 from app.training.curves import fit_curves
+from app.training.fingerprints import FINGERPRINTS, fingerprints
 from app.training.labels import Labelled
 from app.training.predictor import fit_predictor
-from app.training.prefixes import open_prefixes, thinned
 from app.training.processing_time.fitting import fit_processing_time, try_processing_time
 from app.training.progress import Progress
-from app.training.quality import MOST_CASES, assess
+from app.training.quality import assess
+from app.training.quality_verdict import with_verdict
 from app.training.showcase import showcase
 from app.training.split import split_by_time
 
@@ -45,10 +46,12 @@ def fit_bundle(
         predictor = Predictor.from_files(files, task)
         explainer_files, explainer_quality = fit_explainer(task, cases, predictor, progress)
         progress("Measuring on held-out cases", 0)
-        baseline, quality = trial.result()
+        baseline = BoostedBaseline.fit(predictor.encoding, task.outcome, cases)  # for `evaluate`
+        quality = trial.result()
         files |= {**explainer_files, **forest.result(), BASELINE: baseline.model_dump_json().encode()}
     finally:
         other_core.shutdown(kill_workers=True)
+    files[FINGERPRINTS] = fingerprints(cases)
     files |= fit_curves(task, cases, predictor, ProcessingTime.from_files(files))
     explainer = Explainer(files, task, predictor)
     files[EXAMPLES] = EXAMPLES_JSON.dump_json(showcase(predictor, explainer, cases))
@@ -56,11 +59,9 @@ def fit_bundle(
     return files, {"cases": labelled.account(len(later)), **quality, "counterfactuals": explainer_quality}
 
 
-def _trial(
-    task: Task, earlier: Sequence[Case], later: Sequence[Case], seed: int
-) -> tuple[Baseline, dict[str, Any]]:
+def _trial(task: Task, earlier: Sequence[Case], later: Sequence[Case], seed: int) -> dict[str, Any]:
     """Learn from the earlier cases and measure on the later ones."""
     predictor = Predictor.from_files(fit_predictor(task, earlier, seed=seed), task)
-    baseline = Baseline.fit(open_prefixes(task.outcome, thinned(earlier, MOST_CASES)))
+    baseline = BoostedBaseline.fit(predictor.encoding, task.outcome, earlier)
     steps = try_processing_time(task, earlier, later)
-    return baseline, {**assess(predictor, baseline, later), "processing_time": steps}
+    return with_verdict({**assess(predictor, baseline, later), "processing_time": steps})

@@ -22,12 +22,10 @@ def open_prefixes(outcome: Outcome, cases: Sequence[Case]) -> list[Prefix]:
     for index, case in enumerate(cases):
         running = len(case.trace.events) - case.trace.finished
         for length, event in enumerate(outcome.before(case.trace).events[: min(running, LONGEST)], start=1):
-            if event.timestamp is None or case.ended_at is None:
-                remaining = None
-            elif outcome.deadline and event.timestamp - case.started_at > outcome.deadline:
+            now = event.timestamp
+            if outcome.deadline and now is not None and now - case.started_at > outcome.deadline:
                 break
-            else:
-                remaining = case.ended_at - event.timestamp
+            remaining = None if now is None or case.ended_at is None else case.ended_at - now
             prefixes.append(Prefix(index, case.trace.prefix(length), case.undesired, remaining))
     return prefixes
 

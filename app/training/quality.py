@@ -1,79 +1,65 @@
-"""How well a predictor does on cases that it has not seen, each figure beside the baseline's."""
+"""How well a predictor does on given cases, each figure beside the baseline's."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
-from app.predictor.answer import Answer
+from app.eventlog.trace import Trace
 from app.predictor.calibration import DEFAULT_COVERAGE
 from app.predictor.predictor import Predictor
 from app.predictor.views import band_name, band_of
-from app.training.baseline import DESCRIPTION, Baseline
-from app.training.prefixes import Prefix, open_prefixes, thinned
+from app.training.baseline import Baseline
+from app.training.claims import Claims, model_claims
+from app.training.prefixes import open_prefixes, thinned
 
 MOST_CASES = 5000
 RESAMPLES = 200
 Figures = dict[str, Any]
 
 
-class Claims(NamedTuple):
-    """What a model said at each prefix."""
-
-    probability: Floats
-    may_be_undesired: Bools
-    may_be_desired: Bools
-    low: Floats
-    remaining: Floats
-    high: Floats
-
-    @classmethod
-    def of(cls, rows: Sequence[tuple[float, ...]]) -> "Claims":
-        probability, undesired, desired, *times = np.array(rows, float).reshape(-1, 6).T
-        return cls(probability, undesired > 0, desired > 0, *times)
-
-    def only(self, rows: Bools) -> "Claims":
-        return Claims._make(column[rows] for column in self)
-
-
 def assess(predictor: Predictor, baseline: Baseline, cases: Sequence[Case]) -> Figures:
+    def ask(traces: Sequence[Trace]) -> tuple[Claims, Claims]:
+        return model_claims(predictor.predict(traces)), baseline.predict(predictor.encoding, traces)
+
     cases = thinned(cases, MOST_CASES)
     prefixes = open_prefixes(predictor.task.outcome, cases)
-    model = model_claims(predictor.predict([prefix.trace for prefix in prefixes]))
-    simple = Claims.of([_baseline_claim(baseline, prefix) for prefix in prefixes])
+    running = ask([prefix.trace for prefix in prefixes])
     undesired = np.array([prefix.undesired for prefix in prefixes], bool)
     remaining = np.array([prefix.remaining for prefix in prefixes], float)
     bands = band_of(np.array([len(prefix.trace.events) for prefix in prefixes]))
-    interval = _auc_interval(model.probability, undesired, np.array([prefix.case for prefix in prefixes]))
+    case = np.array([prefix.case for prefix in prefixes])
+    finished = [each for each in cases if each.trace.finished]
+    endings = ask([predictor.task.outcome.before(each.trace) for each in finished])
+    ended_badly = np.array([each.undesired for each in finished], bool)
+
+    def on(rows: Bools) -> Figures:
+        return _beside(*(outcome_figures(claims.only(rows), undesired[rows]) for claims in running))
+
+    overall = (
+        outcome_figures(claims, undesired)
+        | {
+            "auc_interval": _auc_interval(claims.probability, undesired, case),
+            "finished_auc": _auc(at_end.probability, ended_badly),
+            "calibration": _reliability(claims.probability, undesired),
+        }
+        for claims, at_end in zip(running, endings, strict=True)
+    )
     by_band = [
-        {"band": band_name(band), "n": int(rows.sum())}
-        | _beside(
-            outcome_figures(model.only(rows), undesired[rows]),
-            outcome_figures(simple.only(rows), undesired[rows]),
-        )
+        {"band": band_name(band), "n": int(np.sum(bands == band)), **on(bands == band)}
         for band in np.unique(bands)
-        for rows in [bands == band]
     ]
-    outcome = {
-        "verdict": _verdict(interval),
-        "better_than_chance": interval[0] > 0.5 if interval else None,
-        "auc_interval": interval,
-        "finished_auc": _finished_auc(predictor, cases),
-        **_beside(outcome_figures(model, undesired), outcome_figures(simple, undesired)),
-        "calibration": _reliability(model.probability, undesired),
-        "baseline_calibration": _reliability(simple.probability, undesired),
-        "by_prefix_length": by_band,
+    known = ~np.isnan(remaining)
+    times = (time_figures(claims.only(known), remaining[known]) for claims in running)
+    return {
+        "promise": DEFAULT_COVERAGE,
+        "baseline": baseline.description,
+        "outcome": {**_beside(*overall), "by_prefix_length": by_band},
+        "remaining_time": _beside(*times) if predictor.encoding.timed and known.any() else None,
     }
-    timed = predictor.encoding.timed and len(prefixes) and not np.isnan(remaining).any()
-    times = _beside(time_figures(model, remaining), time_figures(simple, remaining)) if timed else None
-    return {"promise": DEFAULT_COVERAGE, "baseline": DESCRIPTION, "outcome": outcome, "remaining_time": times}
-
-
-def model_claims(answers: Sequence[Answer]) -> Claims:
-    return Claims.of([_model_claim(answer) for answer in answers])
 
 
 def outcome_figures(claims: Claims, undesired: Bools) -> Figures:
@@ -97,26 +83,8 @@ def time_figures(claims: Claims, remaining: Floats) -> Figures:
     }
 
 
-def _model_claim(answer: Answer) -> tuple[float, ...]:
-    labels = "undesired" in answer.prediction_set, "desired" in answer.prediction_set
-    if answer.remaining is None:
-        return answer.probability, *labels, np.nan, np.nan, np.nan
-    low, high = answer.remaining.conformal
-    return answer.probability, *labels, low, answer.remaining.point, np.inf if high is None else high
-
-
-def _baseline_claim(baseline: Baseline, prefix: Prefix) -> tuple[float, ...]:
-    probability, *times = baseline.predict(prefix)
-    return probability, probability >= baseline.undesired_from, probability <= baseline.desired_up_to, *times
-
-
 def _beside(model: Figures, baseline: Figures) -> Figures:
     return model | {f"baseline_{name}": value for name, value in baseline.items()}
-
-
-def _finished_auc(predictor: Predictor, cases: Sequence[Case]) -> float | None:
-    answers = predictor.predict([predictor.task.outcome.before(case.trace) for case in cases])
-    return _auc(model_claims(answers).probability, np.array([case.undesired for case in cases], bool))
 
 
 def _auc_interval(probability: Floats, undesired: Bools, case: Ints) -> list[float] | None:
@@ -126,17 +94,6 @@ def _auc_interval(probability: Floats, undesired: Bools, case: Ints) -> list[flo
     draws = np.random.default_rng(0).exponential(size=(RESAMPLES, case.max() + 1))
     aucs = [roc_auc_score(undesired, probability, sample_weight=weights[case]) for weights in draws]
     return [round(float(bound), 4) for bound in np.quantile(aucs, [0.025, 0.975])]
-
-
-def _verdict(interval: list[float] | None) -> str:
-    if interval is None:
-        return (
-            "The held-out cases have no running prefixes of both outcomes, so accuracy could not be measured."
-        )
-    span = f"AUC between {interval[0]:.2f} and {interval[1]:.2f}"
-    if interval[0] <= 0.5:
-        return f"On running cases this model is no better than chance ({span}). Do not steer cases by it."
-    return f"On running cases this model is better than chance ({span})."
 
 
 def _reliability(probability: Floats, undesired: Bools) -> list[Figures]:

@@ -48,4 +48,5 @@ def _runs_of_each_class(cases: Sequence[Case], count: int) -> Ints:
 
 def _until(case: Case, moment: float) -> Case:
     length = sum((event.timestamp or 0.0) <= moment for event in case.trace.events)
-    return case if length == len(case.trace.events) else case._replace(trace=case.trace.prefix(length))
+    is_over = length == len(case.trace.events) and (case.trace.as_of or moment) <= moment
+    return case if is_over else case._replace(trace=case.trace.prefix(length))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from app.training.claims import model_claims
 from app.training.prefixes import open_prefixes
-from app.training.quality import model_claims
 from app.units import DAY
 from benchmarks.prediction.peer import Peer
 from benchmarks.tables import markdown
@@ -45,7 +45,7 @@ def measure(predictors, train, test):
         return np.mean(ours), roc_auc_score(undesired, peer_risk, sample_weight=weights)
 
     def days(estimates):
-        return np.abs(np.array(remaining) - estimates).mean() / DAY
+        return np.nanmean(np.abs(np.array(remaining, float) - estimates)) / DAY
 
     # Paired, and over cases: one case's prefixes are not independent.
     draws = np.random.default_rng(0).exponential(size=(RESAMPLES, len(test)))

@@ -7,8 +7,9 @@ from scipy.stats import binomtest
 
 from app.predictor.calibration import DEFAULT_COVERAGE
 from app.predictor.views import BANDS, band_name, band_of
+from app.training.claims import model_claims
 from app.training.prefixes import open_prefixes, thinned
-from app.training.quality import MOST_CASES, model_claims
+from app.training.quality import MOST_CASES
 from benchmarks.prediction.peer import ConformalPeer
 from benchmarks.prediction.replay import replay
 from benchmarks.tables import markdown

@@ -51,7 +51,8 @@ class Peer:
         self.task, self.vectoriser = task, DictVectorizer(dtype=np.float32)
         rows = self.vectoriser.fit_transform(features(task, prefix.trace) for prefix in prefixes)
         self.classifier = LGBMClassifier(**SETTINGS).fit(rows, [prefix.undesired for prefix in prefixes])
-        remaining = [prefix.remaining for prefix in prefixes]
+        known = [at for at, prefix in enumerate(prefixes) if prefix.remaining is not None]
+        rows, remaining = rows[known], [prefixes[at].remaining for at in known]
         self.constant = float(np.median(remaining))
         # The absolute error is what is measured, so the peer optimises it.
         self.regressor = LGBMRegressor(objective="l1", **SETTINGS).fit(rows, remaining) if times else None

@@ -24,7 +24,7 @@ def replay(predictor, cases, prefixes):
 
 
 def _histories(cases, evidence, now):
-    ended = {index for index in evidence if cases[index].ended_at < now}
+    ended = {index for index in evidence if (cases[index].ended_at or np.inf) < now}
     return [
         History(own, *((cases[index].undesired, cases[index].ended_at) if index in ended else (None, None)))
         for index, own in evidence.items()

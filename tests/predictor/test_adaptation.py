@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from app.predictor.adaptation import History, adapt
-from app.training.quality import model_claims
+from app.training.claims import model_claims
 from app.units import DAY
 
 

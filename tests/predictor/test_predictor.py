@@ -6,8 +6,8 @@ from app.demo.simulator import simulate, true_risk
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace
 from app.predictor.views import band_of
+from app.training.claims import model_claims
 from app.training.prefixes import open_prefixes
-from app.training.quality import model_claims
 from app.units import DAY
 
 RUNNING = [trace.prefix(2 + number % 6) for number, trace in enumerate(simulate(60, seed=5)[:50])]
@@ -54,6 +54,15 @@ def test_a_bound_that_the_calibration_cannot_support_is_none(predictor):
     (answer,) = predictor.predict(RUNNING[:1], 0.99999)
     assert answer.remaining.conformal == (0, None)
     assert answer.decision == "abstain"
+
+
+def test_an_answer_that_is_wide_for_want_of_calibration_cases_says_so(predictor, unseen_cases):
+    running = [unseen_cases[0].trace.prefix(2)]
+    (usual,), (wide,) = predictor.predict(running), predictor.predict(running, 0.99999)
+    (warning,) = set(wide.warnings) - set(usual.warnings)
+    assert (warning.code, wide.decision) == ("few_calibration_cases", "abstain")
+    assert "neither outcome can be ruled out and the remaining time has no bound" in warning.message
+    assert warning.code not in dict(usual.warnings)
 
 
 def test_the_probability_follows_the_true_risk(predictor, unseen_cases):

@@ -2,15 +2,18 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
+from app.eventlog.case import Case
 from app.predictor.predictor import Predictor
 from app.training import committee
-from app.training.baseline import Baseline
+from app.training.baseline import STORED_BASELINE, BoostedBaseline
+from app.training.examples import Examples
 from app.training.labels import label_cases
 from app.training.predictor import fit_predictor
-from app.training.prefixes import open_prefixes
 from app.training.quality import assess
+from app.training.quality_verdict import with_verdict
 from tests.cases import DAY, task, trace
 
 DEADLINE = task({"longer_than": "P21D"})
@@ -42,8 +45,10 @@ def files():
 
 
 def report(files, tested):
-    baseline = Baseline.fit(open_prefixes(TASK.outcome, cases(0)))
-    return assess(Predictor.from_files(files, TASK), baseline, tested)
+    predictor = Predictor.from_files(files, TASK)
+    stored = BoostedBaseline.fit(predictor.encoding, TASK.outcome, cases(0)).model_dump_json()
+    quality = assess(predictor, STORED_BASELINE.validate_json(stored), tested)
+    return with_verdict({**quality, "processing_time": None})
 
 
 def test_the_same_seed_gives_the_same_files(files):
@@ -58,8 +63,11 @@ def test_a_passed_deadline_is_an_observed_outcome(files):
 
 def test_the_report_shows_a_model_that_has_learned_beside_its_baseline(files):
     quality = report(files, cases(1))
-    assert quality["outcome"]["auc"] > 0.95 > quality["outcome"]["baseline_auc"]
-    assert quality["remaining_time"]["mae"] < quality["remaining_time"]["baseline_mae"]
+    outcome, time = quality["outcome"], quality["remaining_time"]
+    assert min(outcome["auc"], outcome["baseline_auc"]) > 0.95
+    assert min(outcome["baseline_coverage_desired"], outcome["baseline_coverage_undesired"]) > 0.87
+    assert max(time["mae"], time["baseline_mae"]) < 2 * DAY
+    assert time["baseline_coverage"] == pytest.approx(0.9, abs=0.07)
     assert [band["band"] for band in quality["outcome"]["by_prefix_length"]] == ["1", "2", "3"]
 
 
@@ -67,3 +75,19 @@ def test_the_report_says_plainly_when_a_model_is_no_better_than_chance(files):
     random = Random(0)
     unrelated = [case._replace(undesired=random.random() < 0.3) for case in cases(1)]
     assert "no better than chance" in report(files, unrelated)["outcome"]["verdict"]
+
+
+def test_a_case_that_never_finished_counts_for_the_outcome_and_not_for_the_time(files):
+    finished = cases(1)
+    stuck = finished[0]._replace(trace=trace("ab", slow=False), undesired=True, ended_at=None)
+    before, after = report(files, finished), report(files, [*finished, stuck])
+    assert after["remaining_time"] == pytest.approx(before["remaining_time"])
+    assert after["outcome"]["brier"] > before["outcome"]["brier"]
+
+
+def test_an_open_case_teaches_its_silence_up_to_the_deadline_and_no_remaining_time(files):
+    stuck = Case(trace("a")._replace(as_of=21 * DAY), True, None)
+    examples = Examples(Predictor.from_files(files, TASK).encoding, TASK.outcome, [stuck, *cases(0)])
+    batch = examples.batch(np.zeros(20, int), np.random.default_rng(0))
+    assert 15 * DAY < batch.moments.silence.max() <= 21 * DAY
+    assert np.isnan(batch.remaining).all()

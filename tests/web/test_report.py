@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,3 +43,15 @@ def test_a_deadline_reads_as_a_duration(open_report, demo_bundle):
     expect(open_report(card, []).locator(".facts").first).to_contain_text(
         "longer than 401\N{NO-BREAK SPACE}d"
     )
+
+
+def test_an_evaluation_names_its_log_and_date_and_the_give_away_share(open_report, demo_bundle):
+    measured = {"factuals": 100, "coverage": 1, "only_give_aways": 0.79}
+    quality = demo_bundle.quality | {
+        "evaluated": {"log": "june.csv", "at": "2031-06-15T12:00:00+00:00"},
+        "counterfactuals": demo_bundle.quality["counterfactuals"] | {"measured": measured},
+    }
+    report = open_report({**model_card(demo_bundle), "quality": quality}, [])
+    expect(report.locator(".heading")).to_contain_text(re.compile(r"evaluated on june\.csv, .*2031"))
+    expect(report.locator(".facts").last).to_contain_text("only give-away steps79%")
+    expect(report.locator("main")).not_to_contain_text("left them out")

@@ -5,8 +5,11 @@ export const PROFILES = ["low", "medium", "high"];
 
 export const badge = (decision) => h(`span.badge.${decision}`, {}, DECISIONS[decision]);
 
+const TONES = { good: "on_track", mixed: "abstain", poor: "at_risk" };
+
+// The first release's bundles have no grade: their verdict compares with chance alone.
 export const verdict = ({ quality: { outcome } }) =>
-  h(`p.verdict.${outcome.better_than_chance ? "on_track" : "at_risk"}`, {}, outcome.verdict);
+  h(`p.verdict.${TONES[outcome.grade ?? (outcome.better_than_chance ? "mixed" : "poor")]}`, {}, outcome.verdict);
 
 export const tile = (label, value, note, kind = "plain") =>
   h(`div.tile.${kind}`, {}, h("dt", {}, label), h("dd.figure", {}, value), h("dd.quiet", {}, note));

@@ -15,16 +15,14 @@ function outcomeText({ activity, attribute, equals, longer_than: deadline }) {
   return attribute ? `${attribute} is ${equals}` : activity.join(" or ");
 }
 
-export function cardFacts({ task, threshold, activities, quality: { cases, counterfactuals } }) {
+export function cardFacts({ task, threshold, activities, quality: { cases, counterfactuals, evaluated } }) {
   const used = `${count(cases.used, "case")}, ${percent(cases.undesired / cases.used)} undesired`;
   const leftOut = Object.entries(cases.dropped).map(([reason, amount]) => h("div", {}, `${number(amount)} ${reason}`));
-  // `counterflow evaluate` holds out every case of its log.
-  const trained = cases.held_out < cases.used;
   return facts({
     "Undesired outcome": outcomeText(task.outcome),
     "Predicted undesired from": `${percent(threshold)} risk`,
-    "Learned from": trained && used,
-    "Measured on": trained ? `The latest ${number(cases.held_out)}, by a fit that left them out` : used,
+    "Learned from": !evaluated && used,
+    "Measured on": evaluated ? `${evaluated.log}: ${used}` : `The latest ${number(cases.held_out)}, by a fit that left them out`,
     "Left out": leftOut.length > 0 && leftOut,
     Attributes: task.features.attributes.join(", "),
     "Steps it may advise": task.actions.controllable?.join(", "),
@@ -38,6 +36,7 @@ export const counterfactualFacts = (measured) =>
   facts({
     "Cases explained": `${percent(measured.coverage)} of ${number(measured.factuals)}`,
     "Edits in the first result": number(measured.edits),
+    "First results that edit only give-away steps": percent(measured.only_give_aways),
     "Results that flip the prediction": percent(measured.flips_again),
     "Results within the rules": percent(measured.no_violation),
     "An independent model agrees": percent(measured.judge_agrees),

@@ -4,12 +4,14 @@ import { seriesChart } from "../charts/series.js";
 import { count, decimal, duration, percent, range } from "../format.js";
 import { table, tile, tiles } from "../widgets.js";
 
+const covered = (outcome, whose = "") => ["undesired", "desired"].map((ending) => percent(outcome[`${whose}coverage_${ending}`])).join(" / ");
+
 export const headline = ({ outcome, promise }) =>
   tiles(
     tile("AUC on running cases", decimal(outcome.auc), `Baseline ${decimal(outcome.baseline_auc)}`),
-    tile("Bad endings covered", percent(outcome.coverage_undesired), `${percent(promise)} promised`),
+    tile("Bad / good endings covered", covered(outcome), `Baseline ${covered(outcome, "baseline_")} · ${percent(promise)} promised`),
     tile("Abstains on", percent(outcome.abstain), `Baseline ${percent(outcome.baseline_abstain)}`),
-    tile("“On track”, yet ended badly", percent(outcome.on_track_ended_badly), "Coverage is not precision"),
+    tile("“On track”, yet ended badly", percent(outcome.on_track_ended_badly), `Baseline ${percent(outcome.baseline_on_track_ended_badly)}`),
   );
 
 export function qualityTable({ outcome, remaining_time: remaining, processing_time: step }) {
@@ -17,11 +19,13 @@ export function qualityTable({ outcome, remaining_time: remaining, processing_ti
   const rows = (figures, ...measures) => (figures ? measures.map((measure) => beside(figures)(...measure)) : []);
   return table("Quality", ["Measure", "Model", "Baseline"], [
     ...rows(outcome,
-      [outcome.auc_interval ? `AUC (${range(outcome.auc_interval, decimal)})` : "AUC", "auc", decimal],
+      ["AUC", "auc", decimal],
+      ["AUC: 95% interval", "auc_interval", (interval) => (interval ? range(interval, decimal) : decimal(null))],
       ["Brier score (lower is better)", "brier", decimal],
       ["Coverage of undesired endings", "coverage_undesired", percent],
       ["Coverage of desired endings", "coverage_desired", percent],
       ["Abstentions", "abstain", percent],
+      ["“On track”, yet ended badly", "on_track_ended_badly", percent],
     ),
     ...rows(remaining,
       ["Remaining time: mean error", "mae", duration],
@@ -60,6 +64,8 @@ export const coverageChart = ({ outcome: { by_prefix_length: bands }, promise })
     series: [
       ["third", "Undesired", ofBands(bands, "coverage_undesired")],
       ["first", "Desired", ofBands(bands, "coverage_desired")],
+      ["baseline", "Baseline, undesired", ofBands(bands, "baseline_coverage_undesired")],
+      ["second", "Baseline, desired", ofBands(bands, "baseline_coverage_desired")],
     ],
   });
 

@@ -9,12 +9,12 @@ import { accuracyChart, calibrationChart, coverageChart, headline, qualityTable 
 
 export function modelView(card, rules) {
   const { quality } = card;
-  const { measured } = quality.counterfactuals;
+  const { evaluated, counterfactuals: { measured } } = quality;
   const chart = (title, note, draw) => section({ title, note }, draw(quality));
   return h("div.stack", {},
     h("div.heading", {},
       h("h1", {}, card.name),
-      h("p.quiet", {}, `Version ${card.version} · trained ${moment(card.trained_at)}`),
+      h("p.quiet", {}, `Version ${card.version} · trained ${moment(card.trained_at)}`, evaluated && ` · evaluated on ${evaluated.log}, ${moment(evaluated.at)}`),
     ),
     verdict(card),
     headline(quality),

@@ -1,0 +1,54 @@
+"""The measures of the quality report: their names, how each is written, and which way is better."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from app.units import DAY, HOUR, MINUTE
+
+UNITS = {"d": DAY, "h": HOUR, "min": MINUTE, "s": 1}
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0%}"
+
+
+def span(value: float | None) -> str:
+    if value is None:
+        return "-"
+    unit = next((unit for unit, seconds in UNITS.items() if value >= seconds), "s")
+    return f"{value / UNITS[unit]:.1f} {unit}"
+
+
+class Measure(NamedTuple):
+    name: str
+    part: str
+    key: str
+    show: Callable[[float | None], str]
+    goal: Literal["high", "low", "promise", "low_at_coverage"]
+    """The last can be bought by covering less, so it compares only with a baseline that keeps the promise."""
+
+    def values(self, quality: Mapping[str, Any]) -> tuple[float | None, float | None]:
+        """The model's and the baseline's."""
+        figures = quality[self.part] or {}
+        baseline = figures.get(f"baseline_{self.key}", figures.get("baseline", {}).get(self.key))
+        return figures.get(self.key), baseline
+
+
+MEASURES = (
+    Measure("AUC on running cases", "outcome", "auc", number, "high"),
+    Measure("Brier score", "outcome", "brier", number, "low"),
+    Measure("coverage of undesired endings", "outcome", "coverage_undesired", share, "promise"),
+    Measure("coverage of desired endings", "outcome", "coverage_desired", share, "promise"),
+    Measure("abstentions", "outcome", "abstain", share, "low_at_coverage"),
+    Measure("on track, yet ended badly", "outcome", "on_track_ended_badly", share, "low_at_coverage"),
+    Measure("error of remaining time", "remaining_time", "mae", span, "low"),
+    Measure("coverage of remaining time", "remaining_time", "coverage", share, "promise"),
+    Measure("width of remaining time", "remaining_time", "width", span, "low_at_coverage"),
+    Measure("error of processing time", "processing_time", "mae_seconds", span, "low"),
+    Measure("coverage of processing time", "processing_time", "coverage", share, "promise"),
+    Measure("width of processing time", "processing_time", "width_seconds", span, "low_at_coverage"),
+)

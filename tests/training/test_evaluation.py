@@ -1,0 +1,51 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from app.bundle.bundle import load_bundle
+from app.cli.quality import print_quality
+from app.demo.files import write_demo
+from app.eventlog.reading import read_log
+from app.eventlog.task import read_task
+from app.training import counterfactual_quality
+from app.training.evaluation import ALL_LEARNED, MAYBE_LEARNED, evaluate
+from app.training.fingerprints import FINGERPRINTS, fingerprints
+from app.training.labels import label_log
+from app.training.progress import silent
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    monkeypatch.setattr(counterfactual_quality, "MOST_FACTUALS", 1)
+    task = read_task(write_demo(tmp_path, cases=80, seed=9))
+    return read_log(task.log, task.columns)
+
+
+def having_learned(bundle, cases):
+    return replace(bundle, files={**bundle.files, FINGERPRINTS: fingerprints(cases)})
+
+
+def test_training_cases_are_left_out(demo_bundle, log):
+    cases = label_log(demo_bundle.task, log).cases
+    account = evaluate(having_learned(demo_bundle, cases[:20]), log, "log.csv", silent)["cases"]
+    assert (account["dropped"]["seen in training"], account["held_out"]) == (20, len(cases) - 20)
+
+
+def test_the_training_log_is_not_called_held_out(demo_bundle, log, capsys):
+    bundle = having_learned(demo_bundle, label_log(demo_bundle.task, log).cases)
+    print_quality(quality := evaluate(bundle, log, "log.csv", silent))
+    assert quality["outcome"]["verdict"].startswith(ALL_LEARNED)
+    assert "Held-out cases" not in capsys.readouterr().out
+
+
+def test_a_released_bundle_shows_its_quality_and_is_evaluated_beside_its_own_baseline(log, tmp_path, capsys):
+    shutil.unpack_archive(Path(__file__).parents[1] / "releases/format-1.tar.xz", tmp_path, filter="data")
+    bundle = load_bundle(next(tmp_path.glob("models/*/manifest.json")).parent)
+    print_quality(bundle.quality)
+    assert bundle.quality["outcome"]["verdict"] in capsys.readouterr().out
+    quality = evaluate(bundle, log, "log.csv", silent)
+    assert quality["outcome"]["verdict"].startswith(MAYBE_LEARNED)
+    assert "last activity" in quality["baseline"]
+    assert quality["outcome"]["baseline_auc"] > 0.5
