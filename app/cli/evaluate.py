@@ -24,7 +24,8 @@ def evaluate(
     task = loaded.task
     label = [task.outcome.attribute] if task.outcome.attribute else []
     features = [name for name in task.columns if name not in label]
-    events = read_like(task.log, log, label, features, list(loaded.predictor.encoding.categories))
+    encoding = loaded.predictor.encoding
+    events = read_like(task.log, log, label, features, list(encoding.categories), known=encoding.activities)
     with progress_bars() as progress:
         quality = evaluation.evaluate(loaded, events, log.name, progress)
     if as_json:

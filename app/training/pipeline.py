@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.bundle.bundle import Bundle, load_bundle
+from app.bundle.bundle import ROUTING, Bundle, load_bundle
 from app.bundle.folder import require_writable, write_folder
 from app.declare.decl import read_decl
 from app.eventlog.reading import read_log
@@ -18,7 +18,7 @@ FOREST_CASES = 10_000
 def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
     require_writable(out)
     progress("Reading the log", 0)
-    log = read_log(task.log, task.columns)
+    log = read_log(task.log, task.columns, known=task.outcome.activity)
     refuse_misspelt(task, log.activities)
     labelled = label_log(task, log)
     require_both_outcomes(task, labelled)
@@ -27,10 +27,11 @@ def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> 
         read_decl(task.actions.rules, log.activities)
     progress("Reading the log", 1)
     steps = list(log.sample(FOREST_CASES).traces())
+    routing = {ROUTING: log.routing.model_dump_json().encode()}
     del log  # The fits need its memory.
 
     from app.training.fitting import fit_bundle  # A mistake above is reported without waiting for torch.
 
     files, quality = fit_bundle(task, labelled, steps, progress, seed)
-    write_folder(out, task, quality, files)
+    write_folder(out, task, quality, {**files, **routing})
     return load_bundle(out)
