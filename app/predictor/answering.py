@@ -7,6 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
+from app.arrays import Floats
 from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.predictor.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
@@ -30,7 +31,7 @@ def answers_from(
     notices: Sequence[tuple[Notice, ...]],
     encoding: Encoding,
     calibration: Calibration,
-    coverage: float,
+    coverage: Floats,
 ) -> Iterator[Answer]:
     spreads, profiles = _spreads(forecast, verdict, calibration, coverage)
     flags = np.array([verdict.undesired, verdict.ambiguous, verdict.observed]).T.tolist()
@@ -49,7 +50,7 @@ def answers_from(
         if remaining and trace.finished:
             remaining, raw = ENDED, NO_TIMES
         unbounded = remaining is not None and remaining.conformal[1] is None
-        widened = few_calibration_cases(coverage, outcome=both_forced[index], remaining_time=unbounded)
+        widened = few_calibration_cases(coverage[index], outcome=both_forced[index], remaining_time=unbounded)
         group = f"{views[index]}/{bands[index]}"
         yield Answer(
             probability=probability,
@@ -70,7 +71,7 @@ def answers_from(
 
 
 def _spreads(
-    forecast: Forecast, verdict: Verdict, calibration: Calibration, coverage: float
+    forecast: Forecast, verdict: Verdict, calibration: Calibration, coverage: Floats
 ) -> tuple[list[list[float]], list[Profile]]:
     """Each moment's probability with its credible bounds and its samples' mean and deviation; its profile."""
     samples = calibration.probability(forecast.logit_samples.T, forecast.view).T.copy()
@@ -96,7 +97,7 @@ def _clock(trace: Trace) -> tuple[float | None, float | None]:
 
 
 def _remaining(
-    forecast: Forecast, encoding: Encoding, calibration: Calibration, coverage: float
+    forecast: Forecast, encoding: Encoding, calibration: Calibration, coverage: Floats
 ) -> Iterator[tuple[RemainingTime | None, Raw]]:
     """Each moment's remaining time, and its interval before conformalisation."""
     raw = forecast.remaining(encoding)
@@ -104,7 +105,7 @@ def _remaining(
     factors = partial(calibration.cutoffs, forecast, Promise.REMAINING.value)
     low, high = stretched(*raw, factors(coverage))
     usual_low, usual_high = low, high
-    if coverage != DEFAULT_COVERAGE:
+    if (coverage != DEFAULT_COVERAGE).any():
         usual_low, usual_high = stretched(*raw, factors(DEFAULT_COVERAGE))
     profiles = calibration.time_profiles.of(usual_high - np.maximum(usual_low, 0))
     first, last = encoding.expand(np.array(central(forecast.time_samples, coverage)))

@@ -1,9 +1,9 @@
 """What held-out cases and feedback have shown about the committee's outputs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import safetensors.numpy
 from app.arrays import Floats, Ints
 from app.predictor.forecast import Forecast
 from app.predictor.views import ATTRIBUTES, BANDS, VIEWS
-from app.uncertainty.conformal import conformal_quantile
+from app.uncertainty.conformal import ScoreSets
 from app.uncertainty.profiles import Profiles
 
 DEFAULT_COVERAGE = 0.9
@@ -20,6 +20,7 @@ WINDOW = 500
 """How many of a group's latest scores count, once feedback has settled."""
 LATEST_SHARES = (1 / 3, 1 / 20)
 FEWEST_LATEST = 40
+NO_SCORES = np.empty(0)
 
 
 class Promise(IntEnum):
@@ -51,42 +52,43 @@ class Calibration:
         slope, intercept = self.platt[view].T
         return np.asarray((1 + np.tanh((slope * logits + intercept) / 2)) / 2)
 
-    def cutoffs(self, forecast: Forecast, promise: int | Ints, coverage: float) -> Floats:
+    def cutoffs(self, forecast: Forecast, promise: int | Ints, coverage: float | Floats) -> Floats:
         """The greatest score that is let in at each moment.
 
-        No group is calibrated on only some of the usual attributes. There the wider of the cutoffs with and
-        without them holds, for half the misses: at the coverage itself, that still fell short.
+        No group is calibrated on only some of the usual attributes. Such a trace takes the wider of the two
+        cutoffs, with and without attributes, at 95% where 90% was asked; at 90% that still fell short.
         """
-        own = self.tables(coverage)[forecast.view, forecast.band, promise]
+        own = self.cutoffs_of(self.groups[forecast.view, forecast.band, promise], coverage)
         if not forecast.partial.any():
-            return np.asarray(own)
+            return own
         views = np.array([forecast.view, forecast.view & ~ATTRIBUTES])
-        wider = self.tables((1 + coverage) / 2)[views, forecast.band, promise].max(axis=0)
+        wider = self.cutoffs_of(self.groups[views, forecast.band, promise], (1 + coverage) / 2).max(axis=0)
         return np.asarray(np.where(forecast.partial, np.maximum(own, wider), own))
 
+    def cutoffs_of(self, groups: Ints, coverage: float | Floats) -> Floats:
+        """Processes drift: where a group's latest cases were harder than the rest, they set its cutoff."""
+        sets, first = self._score_sets
+        quantiles = sets.quantile(np.add.outer(np.arange(len(LATEST_SHARES) + 2), first[groups]), coverage)
+        whole, recent = quantiles[0], quantiles[1:]
+        return np.asarray(np.maximum(whole, recent.max(axis=0, initial=-np.inf, where=recent < np.inf)))
+
     @cached_property
-    def tables(self) -> Callable[[float], Floats]:
-        """coverage -> the cutoffs, by [view, band, promise]."""
-        return lru_cache(maxsize=32)(self._table)
-
-    def _table(self, coverage: float) -> Floats:
-        by_group = np.full(VIEWS * BANDS * len(Promise), np.inf)
+    def _score_sets(self) -> tuple[ScoreSets, Ints]:
+        """The windows of all groups, and where each group's begin. Those without scores share the first."""
+        first, windows = np.zeros(VIEWS * BANDS * len(Promise), int), self._windows(group=-1)
         for group in {*self.scores, *self.settled}:
-            by_group[group] = self._cutoff(group, coverage)
-        return by_group[self.groups]
+            first[group] = len(windows)
+            windows += self._windows(group)
+        return ScoreSets(windows), first
 
-    def _cutoff(self, group: int, coverage: float) -> float:
-        scores = self.scores.get(group, np.empty(0))
+    def _windows(self, group: int) -> list[Floats]:
+        """All of a group's scores, then its latest ones and its young ones, where those are enough."""
+        scores = self.scores.get(group, NO_SCORES)
         if group in self.settled:
             scores = np.concatenate([scores, self.settled[group]])[-WINDOW:]
-        # Processes drift: where the latest cases were harder than the rest, they set the cutoff.
         latest = (scores[round(len(scores) * (1 - share)) :] for share in LATEST_SHARES)
-        recent = (
-            conformal_quantile(np.sort(part), coverage)
-            for part in (*latest, self.young.get(group, np.empty(0)))
-            if len(part) >= FEWEST_LATEST
-        )
-        return max([conformal_quantile(np.sort(scores), coverage), *filter(np.isfinite, recent)])
+        recent = (*latest, self.young.get(group, NO_SCORES))
+        return [scores, *(part if len(part) >= FEWEST_LATEST else NO_SCORES for part in recent)]
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save(

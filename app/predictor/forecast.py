@@ -74,7 +74,8 @@ class Forecaster:
         )
 
 
-def central(sorted_samples: Floats, coverage: float) -> tuple[Floats, Floats]:
+def central(sorted_samples: Floats, coverage: float | Floats) -> tuple[Floats, Floats]:
     """The credible interval of each row."""
-    outside = int((1 - coverage) / 2 * sorted_samples.shape[1])
-    return sorted_samples[:, outside], sorted_samples[:, -1 - outside]
+    rows, samples = np.arange(len(sorted_samples)), sorted_samples.shape[1]
+    outside = np.asarray((1 - coverage) / 2 * samples).astype(int)
+    return sorted_samples[rows, outside], sorted_samples[rows, -1 - outside]

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from app.arrays import Files
+from app.arrays import Files, Floats
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.inputs import Moments
@@ -42,10 +42,13 @@ class Predictor:
         adapted.calibration = replace(self.calibration, settled=settled, young=young)
         return adapted
 
-    def predict(self, traces: Sequence[Trace], coverage: float = DEFAULT_COVERAGE) -> list[Answer]:
+    def predict(
+        self, traces: Sequence[Trace], coverage: float | Sequence[float] = DEFAULT_COVERAGE
+    ) -> list[Answer]:
+        """`coverage` is one for all the traces, or one for each."""
         if not traces:
             return []
-        table = tabulate(self.encoding, traces)
+        table, coverages = tabulate(self.encoding, traces), np.full(len(traces), coverage)
         answers: dict[int, Answer] = {}
         for batch in table.batches():
             members = [traces[index] for index in batch.tolist()]
@@ -58,14 +61,14 @@ class Predictor:
             forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
             signs = forecast.view.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
             notices = list(map(self._notices, members, *signs))
-            verdict = self.decide(forecast, coverage)
+            verdict = self.decide(forecast, coverages[batch])
             results = answers_from(
-                members, forecast, verdict, notices, self.encoding, self.calibration, coverage
+                members, forecast, verdict, notices, self.encoding, self.calibration, coverages[batch]
             )
             answers.update(zip(batch.tolist(), results, strict=True))
         return [answers[index] for index in range(len(traces))]
 
-    def decide(self, forecast: Forecast, coverage: float) -> Verdict:
+    def decide(self, forecast: Forecast, coverage: float | Floats) -> Verdict:
         return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)
 
     def silence(self, trace: Trace) -> float:

@@ -23,7 +23,9 @@ class Verdict(NamedTuple):
     """The other label's; infinite where too few cases calibrate it."""
 
 
-def decide(forecast: Forecast, calibration: Calibration, coverage: float, *, has_deadline: bool) -> Verdict:
+def decide(
+    forecast: Forecast, calibration: Calibration, coverage: float | Floats, *, has_deadline: bool
+) -> Verdict:
     logit, stage = forecast.points[LOGIT], stages_of(forecast.view)
     observed = stage == Stage.OBSERVED.value
     probability = np.where(observed, 1.0, calibration.probability(logit, forecast.view).round(DECIMALS))

@@ -49,10 +49,12 @@ def answer_all(questions: Sequence[Question]) -> list[Answer | CounterflowError]
     """In order, each an answer or the reason why that one trace has none."""
     groups = defaultdict(list)
     for index, question in enumerate(questions):
-        groups[id(question.model), question.coverage].append(index)
+        groups[id(question.model)].append(index)
     results: dict[int, Answer | CounterflowError] = {}
     for indices in groups.values():
-        results.update(zip(indices, _answer_alike([questions[index] for index in indices]), strict=True))
+        results.update(
+            zip(indices, _answer_by_one_model([questions[index] for index in indices]), strict=True)
+        )
     return [results[index] for index in range(len(questions))]
 
 
@@ -74,12 +76,12 @@ def _naming_unknowns_once(answers: Iterable[Answer]) -> Iterator[Answer]:
         given.update(each for each in answer.warnings if each.code.startswith("unknown_"))
 
 
-def _answer_alike(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:
-    first = questions[0]
+def _answer_by_one_model(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:
+    traces, coverages = [each.trace for each in questions], [each.coverage for each in questions]
     try:
-        return first.model.predictor.predict([question.trace for question in questions], first.coverage)
+        return questions[0].model.predictor.predict(traces, coverages)
     except CounterflowError as error:
         if len(questions) == 1:
             return [error]
         half = len(questions) // 2
-        return [*_answer_alike(questions[:half]), *_answer_alike(questions[half:])]
+        return [*_answer_by_one_model(questions[:half]), *_answer_by_one_model(questions[half:])]

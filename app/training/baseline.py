@@ -117,8 +117,8 @@ def _boost(model: Any, rows: Floats, targets: Floats | Bools, held_out: Bools) -
 
 
 def _cutoffs(probability: Floats, undesired: Bools) -> dict[str, float]:
-    up_to = min(conformal_quantile(np.sort(probability[~undesired]), DEFAULT_COVERAGE), 1)
-    start = -min(conformal_quantile(np.sort(-probability[undesired]), DEFAULT_COVERAGE), 0)
+    up_to = min(conformal_quantile(probability[~undesired], DEFAULT_COVERAGE), 1)
+    start = -min(conformal_quantile(-probability[undesired], DEFAULT_COVERAGE), 0)
     middle = (up_to + start) / 2  # Where the two leave a gap they meet in it, so that no set is empty.
     return {"desired_up_to": max(up_to, middle), "undesired_from": min(start, middle)}
 

@@ -1,17 +1,30 @@
 """Split conformal prediction on plain arrays."""
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Floats, Ints
 
 
-def conformal_quantile(sorted_scores: Floats, coverage: float) -> float:
-    """The score that a new case stays within with probability `coverage`; infinite with too few scores."""
-    # Rounding keeps 20 * 0.95 from landing a hair above 19.
-    rank = max(math.ceil(round((len(sorted_scores) + 1) * coverage, 9)), 1)
-    return float(sorted_scores[rank - 1]) if rank <= len(sorted_scores) else math.inf
+class ScoreSets:
+    """Several sets of nonconformity scores, from which each row of a batch takes a quantile of its own."""
+
+    def __init__(self, sets: Sequence[Floats]) -> None:
+        # Each ends in infinity, which is its quantile where it holds too few scores.
+        self._scores = np.concatenate([np.append(np.sort(scores), np.inf) for scores in sets])
+        self._size = np.array([len(scores) + 1 for scores in sets])
+        self._first = self._size.cumsum() - self._size
+
+    def quantile(self, which: int | Ints, coverage: float | Floats) -> Floats:
+        """The score that a new case stays within with probability `coverage`."""
+        # Rounding keeps 20 * 0.95 from landing a hair above 19.
+        rank = np.maximum(np.ceil(np.round(self._size[which] * coverage, 9)), 1).astype(int)
+        return np.asarray(self._scores[self._first[which] + rank - 1])
+
+
+def conformal_quantile(scores: Floats, coverage: float) -> float:
+    return float(ScoreSets([scores]).quantile(0, coverage))
 
 
 def stretch_scores(low: Floats, point: Floats, high: Floats, truth: Floats) -> Floats:

@@ -67,4 +67,4 @@ class ConformalForest:
 
     def _correction(self, coverage: float) -> float:
         scores = Band.central(self._bins, self._held_out, coverage).scores(self._truth)
-        return conformal_quantile(np.sort(scores), coverage)
+        return conformal_quantile(scores, coverage)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.api.traces import answer, problem, trace
+from tests.api.traces import answer, figures, problem, trace
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,11 @@ def test_prefixes_do_not_repeat_their_warnings(default_server):
     assert len(response.content) < 2 * len(response.request.content)
     whole = answer(default_server.client.post("/predict", json=body))
     assert answer(response)["results"][-1]["warnings"] == whole["warnings"]
+
+
+def test_each_trace_of_a_batch_is_answered_at_its_own_coverage(default_server):
+    bodies = [trace(coverage=coverage, what_if=True) for coverage in (0.5, 0.9, 0.99, 0.999999)]
+    results = answer(default_server.client.post("/predict/batch", json={"traces": bodies}))["results"]
+    alone = [answer(default_server.client.post("/predict", json=body)) for body in bodies]
+    assert list(map(figures, results)) == list(map(figures, alone))
+    assert len({result["remaining_seconds_high"] for result in results}) == len(bodies)

@@ -51,7 +51,10 @@ def test_short_cases_that_report_first_narrow_nothing(predictor, asked):
     quick = [each for each in histories(asked, slowdown=0.8) if each.finished_at < now]
     adapted = predictor.adapted(adapt(predictor, quick))
     assert len(quick) > 40
-    assert (adapted.calibration.tables(0.9) >= predictor.calibration.tables(0.9)).all()
+    groups = predictor.calibration.groups
+    assert (
+        adapted.calibration.cutoffs_of(groups, 0.9) >= predictor.calibration.cutoffs_of(groups, 0.9)
+    ).all()
 
 
 def test_the_state_depends_neither_on_order_nor_on_how_often_a_case_was_asked_about(predictor, asked):
