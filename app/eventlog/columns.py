@@ -7,7 +7,7 @@ from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.choosing import SAMPLE_ROWS, Headers, changes, choose, listed, varies
 from app.eventlog.engine_rows import ONLY_IN_BPMN, is_kind
-from app.eventlog.lifecycle import are_transitions
+from app.eventlog.lifecycle import lifecycle_share
 from app.eventlog.stamps import is_dated
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
@@ -61,7 +61,13 @@ def find_columns(table: Table, source: LogSource) -> Columns:
 def _lifecycle_by_content(table: Table, step: Headers) -> Headers:
     """A column such as `status` that moves from start to complete within one activity of one case."""
     for header in (header for header in table.frame.columns if header not in step):
-        if are_transitions(table.text(header, SAMPLE_ROWS)) and changes(table.frame, step, (header,)):
+        share = lifecycle_share(table.text(header, SAMPLE_ROWS))
+        if share > 0.5 and changes(table.frame, step, (header,)):
+            if share < 1:
+                raise InvalidLog(
+                    f"{header!r} holds starts and completions among other words. In [log], "
+                    'set `lifecycle` to it, or to "" if every row is an event'
+                )
             return (header,)
     return ()
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from app.eventlog.headers import fold
+
 ORDER = ("timestamp", "start", "ends_case")
 """Steps are sorted by these. An end event follows a task of no length at the same moment."""
 CANCELLED = ("2", "true", "t", "terminated", "canceled", "cancelled")  # 2 is Camunda 7's ACT_INST_STATE_
@@ -29,7 +31,7 @@ class Element(NamedTuple):
 
 def is_kind(spelling: str, kind: re.Pattern[str]) -> bool:
     """Camunda 8 writes USER_TASK for userTask."""
-    return bool(kind.search(spelling.replace("_", "").lower()))
+    return bool(kind.search(fold(spelling)))
 
 
 def steps_among(elements: Collection[Element], known: Collection[str]) -> set[Element]:

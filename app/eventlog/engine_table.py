@@ -16,6 +16,9 @@ def element_columns(table: Table, roles: Columns) -> dict[str, pl.Series]:
     cancelled = pl.repeat(False, len(kind), eager=True)
     for header in roles.cancelled:
         cells = table.names(header).replace(NULLS, None).str.to_lowercase()
+        cells = (
+            cells.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String).fill_null(cells)
+        )
         marks = [*CANCELLED, "1"] if fold(header) in CANCELLED else CANCELLED
         cancelled |= cells.is_not_null() if fold(header) == "deletereason" else cells.is_in(marks)
     kinds = kind.unique()

@@ -38,10 +38,12 @@ def transitions(words: pl.Series) -> pl.Series:
     return translated(words, distinct, spelled)
 
 
-def are_transitions(words: pl.Series) -> bool:
-    """Whether these are starts and completions, with no word from outside a lifecycle."""
-    used = set(transitions(words.drop_nulls().unique()))
-    return used <= {*START, *COMPLETE, *ABORT, *PASSING} and not any(map(used.isdisjoint, (START, COMPLETE)))
+def lifecycle_share(words: pl.Series) -> float:
+    """How many of these are transitions; none, unless there are both starts and completions."""
+    used = transitions(words.drop_nulls())
+    if not (used.is_in(START).any() and used.is_in(COMPLETE).any()):
+        return 0
+    return int(used.is_in(START + COMPLETE + ABORT + PASSING).sum()) / len(used)
 
 
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

@@ -97,6 +97,8 @@ def _go_together(table: Table, date: str, clock: str) -> bool:
 
 def _is_bare_date(table: Table, header: str) -> bool:
     days = table.text(header, SAMPLE_ROWS)
+    if days.count() and days.str.contains(r"^\d{5}$").all():  # Excel's days
+        return is_counted(days)
     return not days.str.replace(r"00:00(:00)?", "").str.contains(":").any() and is_dated(days)
 
 

@@ -43,6 +43,12 @@ def test_a_status_of_the_whole_case_is_no_lifecycle(read):
     assert [trace.activities for trace in traces] == [("A", "B"), ("A",)]
 
 
+def test_a_status_that_is_only_mostly_a_lifecycle_is_refused(read, refusal):
+    content = export("lifecycle-under-status.csv").replace(b"schedule", b"parked")
+    assert "set `lifecycle`" in refusal(content)
+    assert len(read(content, lifecycle="")[0].events) == 4
+
+
 def test_several_dates_that_could_replace_the_cases_own_are_refused(refusal):
     rows = "1,A,2026-03-09,2026-03-01,2026-03-02\n1,B,2026-03-09,2026-03-03,2026-03-04\n"
     assert "'made', 'seen' could each be the timestamp" in refusal("case,activity,end,made,seen\n" + rows)
@@ -52,6 +58,7 @@ def test_a_clock_under_an_unknown_header_is_not_dropped(read, refusal):
     content = "case,activity,Date,Um\n1,A,2026-03-01,09:10\n"
     assert 'timestamp = ["Date", "Um"]' in refusal(content)
     assert times(read(content, timestamp="Date")) == [at("00:00")]
+    assert "'46082 09:10' in 'Date' + 'Hour'" in refusal("case,activity,Date,Hour\n1,A,46082,09:10\n")
 
 
 @pytest.mark.parametrize(

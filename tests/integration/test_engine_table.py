@@ -49,6 +49,12 @@ def test_flowable_marks_a_cancelled_task_with_a_reason(tmp_path):
     assert read_log(LogSource(path=tmp_path / "log.csv")).activities == {"Review", "Escalate"}
 
 
+def test_kinds_and_states_in_a_spreadsheets_spelling(tmp_path):
+    kinds = pl.col("ACT_TYPE_").replace("userTask", "User Task.")
+    TABLE.with_columns(kinds, pl.col("ACT_INST_STATE_") + ".00").write_csv(tmp_path / "log.csv")
+    assert read_log(LogSource(path=tmp_path / "log.csv")).activities == {"Review", "Escalate"}
+
+
 def test_a_type_column_of_another_meaning_changes_nothing(tmp_path):
     (tmp_path / "log.csv").write_text("case,activity,type,state\n1,Call,Task,2\n1,Meet,Event,2\n")
     assert read_log(LogSource(path=tmp_path / "log.csv")).activities == {"Call", "Meet"}
