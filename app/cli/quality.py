@@ -29,7 +29,7 @@ def print_quality(quality: Figures) -> None:
     title = "Held-out cases" if quality["cases"]["held_out"] else "This log's cases"
     console.print(_table((title, "Model", "Baseline"), _headline(quality)))
     console.print("By prefix length, with the baseline's figures in brackets:")
-    header = "Length", "Prefixes", "AUC", "Covers undesired", "Covers desired", "Abstains"
+    header = "Length", "Prefixes", "AUC", "Covers\nundesired", "Covers\ndesired", "Abstains"
     console.print(_table(header, map(_band, quality["outcome"]["by_prefix_length"])))
     console.print(
         quality["baseline"], *_counterfactuals(quality["counterfactuals"]), sep="\n", soft_wrap=True
@@ -78,7 +78,7 @@ def _counterfactuals(figures: Figures) -> Iterator[str]:
 
 
 def _table(header: Row, rows: Iterator[Row]) -> Table:
-    table = Table(*header, box=box.SIMPLE_HEAD)
+    table = Table(*header, box=box.SIMPLE_HEAD, collapse_padding=True)
     for column in table.columns[1:]:
         column.justify = "right"
     for row in rows:

@@ -5,10 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from app.arrays import Bools, Floats
+from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
 from app.eventlog.task import Outcome
 from app.eventlog.trace import Trace
@@ -24,7 +25,9 @@ from app.uncertainty.conformal import conformal_quantile
 BASELINE = "baseline.json"
 MOST_CASES = 5000
 MOST_PREFIXES = 20_000
-SETTINGS = {"max_iter": 100, "max_leaf_nodes": 15, "max_bins": 63, "random_state": 0}
+CROSS_VALIDATED_UP_TO = 4000
+"""Past this many prefixes, one fold is enough to count the rounds and to calibrate."""
+SETTINGS = {"early_stopping": True, "max_iter": 100, "max_leaf_nodes": 15, "max_bins": 63, "random_state": 0}
 
 
 class Cutoffs(BaseModel):
@@ -64,16 +67,17 @@ class BoostedBaseline(Cutoffs):
         undesired = np.array([prefix.undesired for prefix in prefixes])
         remaining = np.array([prefix.remaining for prefix in prefixes], float)
         running = np.array([not prefix.trace.finished for prefix in prefixes])
-        held_out = folds_in_time(cases, PARTS)[[prefix.case for prefix in prefixes]] == PARTS - 1
+        folds = folds_in_time(cases, PARTS)[[prefix.case for prefix in prefixes]]
         timed = ~np.isnan(remaining)
 
-        logit, unseen_logit = _boost(HistGradientBoostingClassifier(**SETTINGS), rows, undesired, held_out)
+        logit, unseen_logit = _boost(HistGradientBoostingClassifier(**SETTINGS), rows, undesired, folds)
         regressor = HistGradientBoostingRegressor(loss="absolute_error", **SETTINGS)
-        median, unseen_median = _boost(regressor, rows[timed], remaining[timed], held_out[timed])
-        errors = np.log1p(remaining[timed & held_out]) - np.log1p(unseen_median.clip(0))
+        median, unseen_median = _boost(regressor, rows[timed], remaining[timed], folds[timed])
+        errors = np.log1p(remaining[timed]) - np.log1p(unseen_median.clip(0))
+        errors, calibrating = errors[~np.isnan(errors)], running & ~np.isnan(unseen_logit)
         tail = (1 - DEFAULT_COVERAGE) / 2
         return cls(
-            **_cutoffs(_sigmoid(unseen_logit)[running[held_out]], undesired[running & held_out]),
+            **_cutoffs(_sigmoid(unseen_logit[calibrating]), undesired[calibrating]),
             columns=columns,
             logit=logit,
             remaining=median,
@@ -103,17 +107,23 @@ Baseline = BoostedBaseline | LastActivityBaseline
 STORED_BASELINE: TypeAdapter[Baseline] = TypeAdapter(Baseline)
 
 
-def _boost(model: Any, rows: Floats, targets: Floats | Bools, held_out: Bools) -> tuple[BoostedTrees, Floats]:
-    """Trees fitted on every row, and the held-out rows' outputs from a first fit, which counts the rounds."""
-    if not held_out.any() or len(np.unique(targets[~held_out])) < 2:
-        constant = BoostedTrees(intercept=float(np.median(targets)) if len(targets) else 0)
-        return constant, constant(rows[held_out])
+def _boost(model: Any, rows: Floats, targets: Floats | Bools, folds: Ints) -> tuple[BoostedTrees, Floats]:
+    """Trees fitted on every row, and each row's output from a fit that left its fold out, or else NaN."""
+    unseen = np.full(len(rows), np.nan)
+    held_out = [folds == fold for fold in np.unique(folds) if len(np.unique(targets[folds != fold])) > 1]
+    if not held_out:
+        return BoostedTrees(intercept=float(np.median(targets)) if len(targets) else 0), unseen
+    held_out = held_out[-1:] if len(rows) > CROSS_VALIDATED_UP_TO else held_out
     with threadpool_limits(1):  # The predictor is being fitted on the other core.
-        model.set_params(early_stopping=True)
-        model.fit(rows[~held_out], targets[~held_out], X_val=rows[held_out], y_val=targets[held_out])
-        unseen = BoostedTrees.of(model)(rows[held_out])
-        model.set_params(early_stopping=False, max_iter=max(int(model.validation_score_.argmax()), 1))
-        return BoostedTrees.of(model.fit(rows, targets)), unseen
+        trials = [
+            clone(model).fit(rows[~out], targets[~out], X_val=rows[out], y_val=targets[out])
+            for out in held_out
+        ]
+        rounds = max(round(np.mean([trial.validation_score_.argmax() for trial in trials])), 1)
+        model.set_params(early_stopping=False, max_iter=rounds).fit(rows, targets)
+    for trial, out in zip(trials, held_out, strict=True):
+        unseen[out] = BoostedTrees.of(trial, rounds)(rows[out])
+    return BoostedTrees.of(model), unseen
 
 
 def _cutoffs(probability: Floats, undesired: Bools) -> dict[str, float]:

@@ -32,7 +32,7 @@ class BoostedTrees(BaseModel):
     trees: list[Tree] = []
 
     @classmethod
-    def of(cls, fitted: Any) -> Self:
+    def of(cls, fitted: Any, rounds: int | None = None) -> Self:
         """From a HistGradientBoosting model that saw no NaN. It has no public view of its trees."""
         trees = [
             Tree(
@@ -40,7 +40,7 @@ class BoostedTrees(BaseModel):
                 value=np.where(nodes["is_leaf"], nodes["value"], nodes["num_threshold"]).tolist(),
                 children=nodes[["left", "right"]].tolist(),
             )
-            for (predictor,) in fitted._predictors
+            for (predictor,) in fitted._predictors[:rounds]
             for nodes in [predictor.nodes]
         ]
         return cls(intercept=fitted._baseline_prediction.item(), trees=trees)
