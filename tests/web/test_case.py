@@ -174,3 +174,19 @@ def test_trying_things_on_a_real_case_is_no_prediction_and_is_erased_with_it(vis
     assert "a private matter" in server.client.get("/audit", params={"limit": 20}).text
     server.client.post("/audit/erasures", json=case).raise_for_status()
     assert "a private matter" not in server.client.get("/audit", params={"limit": 20}).text
+
+
+@pytest.mark.parametrize("then", ["comes back to it", "edits it"])
+def test_an_erased_case_leaves_the_bench_and_is_not_sent_again(visit, server, then):
+    case = {"model": "demo", "case_id": "on-the-bench"}
+    page = paste(visit(), RUNNING | case)
+    if then == "comes back to it":
+        go_to(page, "monitor")
+    server.client.post("/audit/erasures", json=case).raise_for_status()
+    if then == "comes back to it":
+        go_to(page, "case")
+    else:
+        page.get_by_label("Remove step 4").click()
+    expect(page.locator("option:checked", has_text="has been erased")).to_have_count(1)
+    assert steps(settled(page)) == []
+    assert server.client.get("/audit", params={"case_id": case["case_id"]}).json()["items"] == []

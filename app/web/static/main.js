@@ -2,7 +2,7 @@
 
 import { get, getOfModel, hasKey, setKey } from "./api.js";
 import { caseView } from "./case/view.js";
-import { firstExample } from "./case/source.js";
+import { erased, firstExample } from "./case/source.js";
 import { h, put } from "./dom.js";
 import { modelView } from "./model/view.js";
 import { monitorView } from "./monitor/view.js";
@@ -73,5 +73,10 @@ models.addEventListener("change", () => {
   restart();
 });
 changeKey.addEventListener("click", () => page.load(() => keyForm()));
+addEventListener("case-erased", ({ detail: caseId }) => {
+  if (session?.trace.case_id !== caseId) return;
+  Object.assign(session, erased());
+  show();
+});
 addEventListener("hashchange", show);
 show();

@@ -1,4 +1,4 @@
-import { ask } from "../api.js";
+import { readTrace } from "../api.js";
 import { h, put } from "../dom.js";
 import { failure } from "../panel.js";
 import { button, field } from "../widgets.js";
@@ -11,7 +11,7 @@ export function jsonDialog(card, load) {
     event.preventDefault();
     try {
       const pasted = JSON.parse(text.value);
-      load(await ask("trace", card, Array.isArray(pasted) ? { events: pasted } : pasted));
+      load(await readTrace(card, Array.isArray(pasted) ? { events: pasted } : pasted));
       dialog.close();
     } catch (error) {
       put(problem, failure(error));

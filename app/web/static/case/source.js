@@ -1,6 +1,6 @@
 // Where the case on the bench comes from: an example, an open case, pasted JSON, or nothing yet.
 
-import { ask, get } from "../api.js";
+import { get, readTrace } from "../api.js";
 import { h, put } from "../dom.js";
 import { clipped, percent } from "../format.js";
 import { failure } from "../panel.js";
@@ -13,6 +13,8 @@ const unedited = (title, trace) => ({ title, trace, earlier: [] });
 const blank = () => unedited("New trace", { events: [] });
 const example = (trace, at) => unedited(`Example ${at + 1}`, trace);
 
+export const erased = () => unedited("The case has been erased", { events: [] });
+
 export const firstExample = ({ examples }) => (examples.length ? example(examples[0], 0) : blank());
 
 export const openCases = (card, limit) => get("uncertainty/cases", { model: card.name, limit });
@@ -20,7 +22,7 @@ export const openCases = (card, limit) => get("uncertainty/cases", { model: card
 /** The trace that the service reads in a request, whatever its form and other options. */
 function traceIn(card, request) {
   const given = TRACE_KEYS.filter((key) => key in request).map((key) => [key, request[key]]);
-  return ask("trace", card, Object.fromEntries(given));
+  return readTrace(card, Object.fromEntries(given));
 }
 
 /** An open case's events are personal data, which only the audit log holds. */
