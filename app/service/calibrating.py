@@ -39,6 +39,8 @@ class Calibrator:
         await asyncio.gather(*map(self._follow, self._models))
 
     async def recompute(self) -> None:
+        if await self._storage.read(outcomes.any_late):
+            await self._storage.write(outcomes.label_late)
         for model in self._models:
             await self._recompute(model)
 

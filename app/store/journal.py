@@ -10,12 +10,22 @@ from app.store.bulk import Insert, insert_all
 from app.store.database import Database
 from app.store.records import Entry, LatestAnswer
 
-KEEP_THE_LATEST = """
+# A trace that begins after its id's case ended is a new case.
+IS_NEW = "excluded.started_at > coalesce(cases.finished_at, cases.reported_at)"
+IS_OPEN = f"cases.reported_at IS NULL OR {IS_NEW}"
+KEEP_THE_LATEST = f"""
     ON CONFLICT (model, case_id) DO UPDATE SET
-        "time" = excluded."time", "position" = excluded."position", answer = excluded.answer,
+        "time" = CASE WHEN excluded."time" > cases."time" THEN excluded."time" ELSE cases."time" END,
+        "position" = excluded."position", answer = excluded.answer,
         started_at = coalesce(excluded.started_at, cases.started_at),
-        worry = CASE WHEN cases.reported_at IS NULL THEN excluded.worry END
-    WHERE excluded."time" >= cases."time"
+        worry = CASE WHEN {IS_OPEN} THEN excluded.worry END,
+        undesired = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.undesired END,
+        finished_at = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.finished_at END,
+        reported_at = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.reported_at END,
+        asked_late = CASE WHEN {IS_OPEN} THEN NULL ELSE TRUE END,
+        reused_after = CASE WHEN {IS_NEW} AND cases.answer IS NOT NULL
+            THEN cases."time" ELSE cases.reused_after END
+    WHERE excluded."time" >= cases."time" OR cases.reported_at IS NOT NULL
 """
 
 

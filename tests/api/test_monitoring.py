@@ -4,6 +4,7 @@ from statistics import median
 import pytest
 
 from tests.api.traces import AT_RISK, SMOOTH, answer, problem, trace
+from tests.servers import eventually
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_a_row_sums_up_the_real_predictions_and_polls_add_none(client, since_now
 def test_repeated_or_corrected_feedback_counts_once(client, since_now, case_id):
     reply = answer(client.post("/predict", json=trace(case_id=case_id)))
     for outcome in ("desired", "desired", "undesired"):
-        report = {"case_id": case_id, "outcome": outcome, "finished_at": "2031-01-01"}
+        report = {"case_id": case_id, "outcome": outcome, "finished_at": "2026-12-01"}
         assert answer(client.post("/outcomes", json=report))["predictions"] == 1
     [row] = since_now()
     assert (row["n"], row["n_labelled"], row["coverage_desired"], row["coverage_time"]) == (1, 1, None, 0)
@@ -44,6 +45,21 @@ def test_repeated_or_corrected_feedback_counts_once(client, since_now, case_id):
 def test_feedback_on_an_unknown_case_says_so(client, case_id):
     reply = answer(client.post("/outcomes", json={"case_id": case_id, "outcome": "desired"}))
     assert (reply["predictions"], reply["warnings"][0]["code"]) == (0, "unknown_case")
+
+
+@pytest.mark.parametrize(("finished_at", "cause"), [("2172-03-02", "future"), ("2026-03-01", "before")])
+def test_an_impossible_ending_is_refused_and_changes_nothing(client, case_id, finished_at, cause):
+    client.post("/predict", json=trace(case_id=case_id))
+    report = {"case_id": case_id, "outcome": "desired", "finished_at": finished_at}
+    assert cause in problem(client.post("/outcomes", json=report), 422)["detail"]
+    assert case_id in [row["case_id"] for row in open_cases(client)]
+
+
+def test_a_prediction_that_its_outcome_overtook_is_labelled(client, since_now, case_id):
+    client.post("/outcomes", json={"case_id": case_id, "outcome": "desired", "finished_at": "2026-03-09"})
+    client.post("/predict", json=trace(case_id=case_id))
+    eventually(lambda: since_now()[0]["n_labelled"] == 1)
+    assert case_id not in [row["case_id"] for row in open_cases(client)]
 
 
 def test_open_cases_show_their_latest_answer_most_worrying_first(client, case_id):

@@ -49,7 +49,7 @@ def test_feedback_adapts_both_alike_counts_once_and_outlives_a_restart(replicas)
     one.client.post("/predict/batch", json={"traces": [ASKED | {"case_id": case} for case in cases]})
 
     for number, case in enumerate(cases * 2):
-        report = {"case_id": case, "outcome": "undesired", "finished_at": "2027-03-02"}
+        report = {"case_id": case, "outcome": "undesired", "finished_at": "2026-12-02"}
         answer(replicas[number % 2].client.post("/outcomes", json=report))
 
     adapted = once_calibrated(one, "feedback-60")

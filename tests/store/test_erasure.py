@@ -3,8 +3,6 @@ import json
 from contextlib import closing
 from hashlib import sha256
 
-from alembic import command
-from alembic.config import Config
 from sqlalchemy import event, insert
 
 from app.service.erasing import redact_requests
@@ -13,7 +11,7 @@ from app.store import erasure, journal, tables
 from app.store.database import Database
 from app.store.migrate import migrate
 from app.store.records import AuditRow, Entry, Mention
-from tests.store.entries import rows
+from tests.store.entries import first_schema, rows
 
 ANN, BOB = {"case_id": "Ann", "events": ["Register"]}, {"case_id": "Bob", "events": ["Register"]}
 PROBLEM = {"type": "about:blank", "code": "invalid_request", "detail": "Ann: unknown key", "errors": ["Ann"]}
@@ -63,10 +61,7 @@ def test_records_of_the_first_schema_get_the_same_erasure(database_url):
         (record("replayed", 200, {"events": ["Register"]}, {"p": 1}), [("", None)]),
     ]
     with closing(Database(database_url)) as database:
-        with database.writing() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", "counterflow_migrations:")
-            command.upgrade(config, "0001")
+        with first_schema(database) as connection:
             for row, named in stored:
                 connection.execute(insert(tables.audit), row._asdict())
                 shared = {"request_id": row.request_id, "model": "m", "time": 1.0}

@@ -1,11 +1,16 @@
+from contextlib import closing
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import update
 
 from app.errors import DatabaseUnavailable
-from app.store import journal, tables
+from app.store import journal, outcomes, tables
+from app.store.bulk import Insert, insert_all
+from app.store.database import Database
 from app.store.migrate import migrate
-from tests.store.entries import entry, rows
+from tests.store.entries import entry, first_schema, rows
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(database):
@@ -17,6 +22,23 @@ def test_migrating_again_keeps_the_records(database):
     journal.commit(database, [entry()])
     migrate(database)
     assert len(rows(database, tables.audit)) == 1
+
+
+def test_late_predictions_of_the_first_schema_are_labelled_but_not_those_of_a_new_case(database_url):
+    with closing(Database(database_url)) as database:
+        with first_schema(database) as connection:
+            for case_id, started_at in (("late", 1.0), ("new", 60.0)):
+                [prediction], [latest] = entry(case_id, started_at=started_at)[2:]
+                ending = {"undesired": True, "finished_at": 50.0, "reported_at": 900.0}
+                insert_all(
+                    connection, Insert(tables.predictions, [prediction]), Insert(tables.cases, [latest])
+                )
+                connection.execute(update(tables.cases).values(ending))
+        migrate(database)
+        with database.writing() as connection:
+            outcomes.label_late(connection)
+        labels = {row.case_id: row.undesired for row in rows(database, tables.predictions)}
+    assert labels == {"late": True, "new": None}
 
 
 def test_a_database_from_a_later_release_is_refused(database):

@@ -1,5 +1,8 @@
-from app.store import erasure, journal, outcomes
-from tests.store.entries import entry, report
+import pytest
+
+from app.store import erasure, journal, open_cases, outcomes, tables, tallies
+from app.store.tally import Count
+from tests.store.entries import entry, report, rows
 
 
 def learned(database, version="v1", complete_until=0, limit=100):
@@ -10,7 +13,7 @@ def learned(database, version="v1", complete_until=0, limit=100):
 
 
 def test_a_repeat_changes_nothing_and_a_correction_replaces(database):
-    journal.commit(database, [entry(), entry()])
+    journal.commit(database, [entry(started_at=1), entry(started_at=1)])
     report(database, "a", True, finished_at=50.0)
     report(database, "a", True)
     assert learned(database) == (1, [(["[]"], True, 50.0)])
@@ -40,6 +43,46 @@ def test_a_polled_case_gives_a_bounded_sample_from_first_to_last(database):
     [(evidence, _, _)] = learned(database)[1]
     assert len(evidence) == outcomes.EVIDENCE_PER_CASE
     assert evidence[0] < "0032" and evidence[-1] == "0999"
+
+
+def settled(database):
+    """Each prediction's label, how many of them the dashboard counts, and the open cases."""
+    with database.writing() as connection:
+        outcomes.label_late(connection)
+        assert not outcomes.any_late(connection)
+        [(_, tally)] = tallies.by_step(connection, tallies.Window(["m"], 0, 36_000), 36_000)
+        still_open = [case.case_id for case in open_cases.most_worrying(connection, ["m"], 10)]
+    labels = [row.undesired for row in sorted(rows(database, tables.predictions), key=lambda row: row.time)]
+    return labels, tally.total(Count.LABELLED), still_open
+
+
+@pytest.mark.parametrize("arrived", [900, 6000])
+def test_a_prediction_written_after_the_outcome_is_labelled(database, arrived):
+    journal.commit(database, [entry(started_at=1, evidence="first")])
+    report(database, "a", True, finished_at=50.0)
+    journal.commit(database, [entry(time=arrived, started_at=1, evidence="late")])
+    assert settled(database) == ([True, True], 2, [])
+    assert learned(database) == (2, [(["first", "late"], True, 50.0)])
+
+
+@pytest.mark.parametrize("finished_at", [50.0, None])
+def test_a_case_that_begins_after_its_ids_outcome_is_new_and_has_its_own(database, finished_at):
+    journal.commit(database, [entry(started_at=1, evidence="old")])
+    report(database, "a", True, finished_at)
+    journal.commit(database, [entry(time=6000, evidence="new")])
+    assert settled(database) == ([True, None], 1, ["a"])
+    assert report(database, "a", False, at=7000) == 1
+    assert settled(database) == ([True, False], 2, [])
+    assert learned(database)[1] == [(["new"], False, None)]
+    with database.writing() as connection:
+        assert erasure.erase(connection, "m", "a", now=8000).predictions == 2
+
+
+def test_outcomes_of_unknown_cases_crowd_nothing_out(database):
+    journal.commit(database, [entry()])
+    report(database, "a", True)
+    assert report(database, "unknown", True, at=6000) == 0
+    assert learned(database, limit=1) == (1, [(["[]"], True, None)])
 
 
 def test_an_erased_case_is_unlearned(database):

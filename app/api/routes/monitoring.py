@@ -9,12 +9,14 @@ from sqlalchemy import Connection
 
 from app.api import limits
 from app.api.audited import commit
+from app.api.questions import CLOCK_SKEW_SECONDS
 from app.api.request import ApiRequest
 from app.api.responses import Json
 from app.api.routing import guarded_router, requires
 from app.api.schemas.answers import OpenCase, OutcomeOut
 from app.api.schemas.fields import QueryTime, Schema, Step, seconds
 from app.api.schemas.requests import OutcomeIn
+from app.errors import InvalidRequest
 from app.predictor.answer import Notice
 from app.predictor.flat import iso_time
 from app.service.models import Models
@@ -25,7 +27,9 @@ from app.store.outcomes import Outcome
 
 router = guarded_router("Monitoring")
 
-UNKNOWN_CASE = Notice("unknown_case", "No prediction is stored for this case, so its outcome teaches nothing")
+UNKNOWN_CASE = Notice(
+    "unknown_case", "No prediction is stored for this case; its outcome is kept for any that follow"
+)
 
 
 class PeriodQuery(Schema):
@@ -46,6 +50,8 @@ async def report_outcome(body: OutcomeIn, request: ApiRequest) -> Response:
     """Tie the truth to a case's stored predictions. A repeated or corrected report counts once."""
     bundle, call = request.model(body.model).bundle, request.call
     finished_at = seconds(body.finished_at, bundle.task.log.timezone) if body.finished_at else None
+    if finished_at is not None and finished_at > call.time + CLOCK_SKEW_SECONDS:
+        raise InvalidRequest("finished_at: it is in the future")
     outcome = Outcome(bundle.name, body.case_id, body.outcome == "undesired", finished_at, call.time)
 
     def apply(connection: Connection) -> OutcomeOut:
