@@ -77,6 +77,6 @@ export function caseView(session) {
   return h("div.bench", {},
     h("h1.unseen", {}, "Case"),
     section({ title: "Case", controls: undo }, sourcePicker(session, show), steps.element),
-    h("div.stack", {}, answer.element, card.quality.outcome.better_than_chance === false && verdict(card), risk.element, advice.element, rules.element),
+    h("div.stack", {}, answer.element, (card.quality.outcome.grade === "poor" || card.quality.outcome.better_than_chance === false) && verdict(card), risk.element, advice.element, rules.element),
   );
 }
