@@ -8,8 +8,11 @@ import pytest
 
 from app.api.histories import events_from_history
 from app.eventlog.reading import read_log
-from app.eventlog.task import LogSource
+from app.eventlog.task import LogSource, read_task
+from app.training.pipeline import train
+from tests.api.traces import answer, figures
 from tests.eventlog.samples import EXPORTS
+from tests.servers import Server
 
 TABLE = pl.read_csv(EXPORTS / "engine-table.csv", infer_schema=False)
 ENDING = ("p1", "lost", "Lost", "errorEndEvent", "2024-03-06 11:00:00", "2024-03-06 11:00:00", "2")
@@ -64,3 +67,25 @@ def test_a_model_that_learnt_from_every_row_is_given_every_row():
     known = set(pl.read_csv(EXPORTS / "engine-train.csv")["ACT_NAME_"])
     events = events_from_history(body("history")["history"], UTC, known)
     assert [event.activity for event in events] == [event["activity"] for event in body("events")["events"]]
+
+
+def test_one_case_gets_one_answer_as_events_and_as_a_history(demo_bundle, tmp_path, monkeypatch):
+    """The demo's networks stand in for a fit, so the tasks take the demo's names."""
+    names = {"Review": "Register", "Approve": "Check documents", "Inform customer": "Check credit"}
+    for name in ("train.csv", "train.toml", "events.json", "history.json"):
+        text = (EXPORTS / f"engine-{name}").read_text()
+        for old, new in names.items():
+            text = text.replace(old, new)
+        (tmp_path / f"engine-{name}").write_text(text)
+    monkeypatch.setattr(
+        "app.training.fitting.fit_bundle", lambda *_: (demo_bundle.files, demo_bundle.quality)
+    )
+    train(read_task(tmp_path / "engine-train.toml"), tmp_path / "models/engine")
+    bodies = [json.loads((tmp_path / f"engine-{name}.json").read_text()) for name in ("events", "history")]
+    with Server(tmp_path / "models") as server:
+        traces = [answer(server.client.post("/trace", json=each))["events"] for each in bodies]
+        events, history = (answer(server.client.post("/predict", json=each)) for each in bodies)
+    assert traces[0] == traces[1]
+    assert [event["activity"] for event in traces[0]] == ["Register", "Check credit"]
+    assert events["warnings"].pop(0)["code"] == "not_steps"
+    assert figures(events) == figures(history)
