@@ -1,6 +1,7 @@
 """Which activities a counterfactual may add, remove or move."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from app.declare.rule import quoted
 from app.eventlog.task import Task
@@ -8,22 +9,30 @@ from app.eventlog.trace import Trace
 from app.predictor.answer import Notice
 
 
+class Controllable(NamedTuple):
+    activities: set[str]
+    listed: bool
+    """Whether the user named them. Otherwise they are assumed."""
+    warnings: list[Notice]
+    """About what was assumed or left out."""
+
+
 def controllable(
     task: Task, trace: Trace, asked: Sequence[str] | None, known: Collection[str], give_aways: Collection[str]
-) -> tuple[set[str], list[Notice]]:
-    """The activities, and warnings about what was assumed or left out."""
+) -> Controllable:
     everything = {*known, *trace.activities}
-    # For a running case, "reach the good ending" is no advice.
-    endings = {*task.outcome.activity, *(() if trace.finished else task.log.finished_when)}
+    # "Reach the good ending" is no advice.
+    endings = {*task.outcome.activity, *task.log.finished_when}
     listed = task.actions.controllable if asked is None and not trace.finished else asked
     if listed is None and trace.finished:
-        return everything - endings, []
+        return Controllable(everything - endings, False, [])
     if listed is None:
         message = (
             "The task lists no controllable activities, so all were assumed to be, except those that "
             "finish a case or give its outcome away. Set `controllable` in the request or the task."
         )
-        return everything - endings - {*give_aways}, [Notice("controllable_assumed", message)]
+        assumed = everything - endings - {*give_aways}
+        return Controllable(assumed, False, [Notice("controllable_assumed", message)])
     left_out = {
         "unknown_controllable": ("the model has never seen", {*listed} - everything - endings),
         "controllable_restates_outcome": ("would only restate the outcome", {*listed} & endings),
@@ -33,7 +42,7 @@ def controllable(
         for code, (why, names) in left_out.items()
         if names
     ]
-    return {*listed} & everything - endings, warnings
+    return Controllable({*listed} & everything - endings, True, warnings)
 
 
 def _some(activities: Collection[str], most: int = 10) -> str:

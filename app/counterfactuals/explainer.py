@@ -1,5 +1,6 @@
 """A trace in, its counterfactuals out, by either method."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,13 @@ from pydantic import TypeAdapter
 
 from app.arrays import Files
 from app.counterfactuals import actions, reasons
+from app.counterfactuals.actions import Controllable
 from app.counterfactuals.budget import Budget
-from app.counterfactuals.explanation import Explanation, Method, Options
+from app.counterfactuals.edits import Edit
+from app.counterfactuals.explanation import Counterfactual, Explanation, Method, Options
+from app.counterfactuals.factual import Factual, before_ending
 from app.counterfactuals.log_statistics import LogStatistics
-from app.counterfactuals.results import counterfactuals
+from app.counterfactuals.results import counterfactuals, in_order
 from app.counterfactuals.search.costs import CostModel
 from app.counterfactuals.search.strategy import search
 from app.counterfactuals.space import SearchSpace
@@ -20,7 +24,7 @@ from app.declare.rulebook import RuleBook
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
-from app.predictor.answer import Answer, Notice
+from app.predictor.answer import Answer
 from app.predictor.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -66,28 +70,53 @@ class Explainer:
         if reason := reasons.not_needed(answer, trace.finished):
             return Explanation(answer, options.method, False, conformance, (), reason)
 
-        space, warnings = self.search_space(trace, answer, options, predictor)
-        answer = answer._replace(warnings=(*answer.warnings, *warnings))
+        factual = self.factual(trace, answer, options, predictor)
+        controllable = self.controllable(factual, options)
+        answer = answer._replace(warnings=(*answer.warnings, *controllable.warnings))
+        space = self.search_space(factual, controllable, options, predictor)
         if reason := reasons.ruled_out(space):
             return Explanation(answer, options.method, False, conformance, (), reason)
-        variants = self._variants(space, options, budget)
-        found = counterfactuals(space, variants, self.rules, overall)
-        reason = None if found else reasons.not_found(space, budget)
+
+        found: dict[tuple[Edit, ...], Counterfactual] = {}
+        for each in (*self._without_give_aways(factual, controllable, options, predictor), space):
+            variants = self._variants(each, options, budget)
+            found |= {result.edits: result for result in counterfactuals(each, variants, self.rules, overall)}
+        best = tuple(in_order(found.values())[: options.count])
+        reason = None if best else reasons.not_found(space, budget)
         return Explanation(
-            answer, options.method, budget.cut_short or overall.cut_short, conformance, found, reason
+            answer, options.method, budget.cut_short or overall.cut_short, conformance, best, reason
         )
 
+    def before_ending(self, trace: Trace) -> Trace:
+        return before_ending(self.task, trace, self.give_aways)
+
+    def factual(self, trace: Trace, answer: Answer, options: Options, predictor: Predictor) -> Factual:
+        before = self.before_ending(trace)
+        in_hindsight = before.finished != trace.finished
+        if in_hindsight:
+            (answer,) = predictor.predict([before], options.coverage)
+        return Factual(before, answer, in_hindsight)
+
+    def controllable(self, factual: Factual, options: Options) -> Controllable:
+        known = self.predictor.encoding.activities
+        return actions.controllable(self.task, factual.trace, options.controllable, known, self.give_aways)
+
     def search_space(
-        self, trace: Trace, answer: Answer, options: Options, predictor: Predictor
-    ) -> tuple[SearchSpace, list[Notice]]:
-        """A trace that holds the outcome activity is explained up to it."""
-        trace = self.task.outcome.before(trace)
-        allowed, warnings = actions.controllable(
-            self.task, trace, options.controllable, predictor.encoding.activities, self.give_aways
+        self, factual: Factual, controllable: Controllable, options: Options, predictor: Predictor
+    ) -> SearchSpace:
+        return SearchSpace(
+            factual, predictor, self.rules, self.manifold, self.statistics, controllable, options
         )
-        return SearchSpace(trace, answer, predictor, self.rules, self.manifold, allowed, options), warnings
+
+    def _without_give_aways(
+        self, factual: Factual, controllable: Controllable, options: Options, predictor: Predictor
+    ) -> Iterator[SearchSpace]:
+        """A listed give-away would crowd out every other edit, so the others get a search of their own."""
+        others = controllable.activities - self.give_aways
+        if not factual.trace.finished and others and others != controllable.activities:
+            yield self.search_space(factual, controllable._replace(activities=others), options, predictor)
 
     def _variants(self, space: SearchSpace, options: Options, budget: Budget) -> list[Variant]:
         if options.method == "search":
-            return search(CostModel(space, self.statistics, budget), options.count)
+            return search(CostModel(space, budget), options.count)
         return self.revised_plus.best(space, budget, options.count)

@@ -27,10 +27,14 @@ class Options(NamedTuple):
 
 class Counterfactual(NamedTuple):
     events: tuple[Event, ...]
+    finished: bool
+    """What to send with `events` to get `probability`."""
     probability: float
     decision: Decision
     distance: int
     edits: tuple[Edit, ...]
+    only_give_aways: bool
+    """Whether every edit touches a step that gives the outcome away."""
     summary: str
     density_percentile: float
     conformance: Report

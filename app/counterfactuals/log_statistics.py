@@ -67,6 +67,10 @@ class LogStatistics(BaseModel):
         return [tuple(map(ord, future)) for _, _, future in found]
 
     @cached_property
+    def transitions(self) -> frozenset[tuple[int, int]]:
+        return frozenset((first, second) for first, second, _ in self.follows)
+
+    @cached_property
     def rarity(self) -> Floats:
         """Of the transition [a, b]: 1 where no case shows b directly after a, and less the more cases do."""
         table = np.ones((len(self.log_odds) + 3,) * 2, np.float32)

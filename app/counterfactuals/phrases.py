@@ -16,8 +16,10 @@ def event(trace: Trace, position: int) -> str:
 
 def place(trace: Trace, position: int, preposition: str = "at") -> str:
     """The gap before the event at `position`."""
-    if position in (0, len(trace.events)):
-        return f"{preposition} the {'end' if position else 'start'}"
+    if position == 0:
+        return f"{preposition} the start"
+    if position == len(trace.events) and trace.finished:
+        return f"{preposition} the end"
     return f"after {event(trace, position - 1)}"
 
 

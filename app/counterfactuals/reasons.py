@@ -4,6 +4,7 @@ import numpy as np
 
 from app.counterfactuals.budget import Budget
 from app.counterfactuals.space import SearchSpace
+from app.declare.rule import quoted
 from app.predictor.answer import Answer, Notice
 
 
@@ -22,19 +23,19 @@ def not_needed(submitted: Answer, finished: bool) -> Notice | None:
 
 def ruled_out(space: SearchSpace) -> Notice | None:
     """What the limits on editing settle."""
+    factual, all_frozen = space.factual, space.frozen == len(space.variant)
     if not space.variant:
-        return Notice("no_events", "Nothing happened before the outcome, so there is nothing to change.")
-    if space.frozen == len(space.variant) and (space.finished or space.horizon == 0):
-        events = "event before the outcome" if len(space.variant) < space.answer.events_used else "event"
+        return Notice("no_events", "Nothing happened before the ending, so there is nothing to change.")
+    if all_frozen and (space.horizon == 0 or not factual.running):
+        events = "event before the ending" if factual.in_hindsight else "event"
         return Notice("frozen", f"Every {events} is frozen, and no step may be added.")
-    if (
-        space.answer.reason == "outcome_observed"
-        and space.flips(space.risk([space.variant]))[0]
-        and not space.broken([space.variant]).any()
-    ):
-        return Notice("not_foreseen", "Up to the outcome, the model expected this case to end well.")
+    if factual.in_hindsight and factual.answer.predicted == "desired":
+        return Notice("not_foreseen", "Up to its ending, the model expected this case to end well.")
     if not space.controllable.any():
         return Notice("nothing_controllable", "No activity may be added, removed or moved.")
+    if all_frozen and not space.possible_next():
+        last = quoted(factual.trace.events[-1].activity)
+        return Notice("not_now", f"No training case takes a controllable step directly after {last}.")
     return None
 
 
@@ -51,7 +52,7 @@ def not_found(space: SearchSpace, budget: Budget) -> Notice:
         return Notice(
             "already_desired", "The trace is predicted desired, and no allowed change made that surer."
         )
-    scope = "" if space.finished else f" within the horizon of {space.horizon} added steps"
+    scope = f" within the horizon of {space.horizon} added steps" if space.as_advice else ""
     return Notice(
-        "not_found", f"No allowed change{scope} turned the prediction and was lawful and realistic."
+        "not_found", f"No allowed change{scope} turned the prediction and was realistic and within the rules."
     )

@@ -1,21 +1,23 @@
 """One trace to explain: what may change, and what makes a changed trace a counterfactual."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from app.arrays import Bools, Ints
+from app.counterfactuals.actions import Controllable
 from app.counterfactuals.alignment import align, align_around
-from app.counterfactuals.edits import Edit, apply_all
+from app.counterfactuals.edits import Edit, Step, apply_all
 from app.counterfactuals.explanation import Options
+from app.counterfactuals.factual import Factual
+from app.counterfactuals.log_statistics import EDGE, LogStatistics
 from app.counterfactuals.variant import Variant
 from app.counterfactuals.variations import Risk, Variations
 from app.declare.rulebook import RuleBook
 from app.declare.tables import Tables, padded
-from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
-from app.predictor.answer import Answer
 from app.predictor.predictor import Predictor
 
 
@@ -28,17 +30,22 @@ class SearchSpace:
 
     def __init__(
         self,
-        trace: Trace,
-        answer: Answer,
+        factual: Factual,
         predictor: Predictor,
         rules: RuleBook,
         manifold: Manifold,
-        controllable: Collection[str],
+        statistics: LogStatistics,
+        controllable: Controllable,
         options: Options,
     ) -> None:
-        self.trace, self.answer, self.predictor, self.finished = trace, answer, predictor, trace.finished
+        trace = factual.trace
+        self.factual, self.answer, self.finished = factual, factual.answer, trace.finished
+        self.predictor, self.statistics = predictor, statistics
         self.manifold, self.coverage, self.horizon = manifold, options.coverage, options.horizon
         self.typical = options.typical
+        # What is offered as a course for a running case must be short, and possible at every step.
+        # `typical` is exempt, since it mends a whole trace, one unseen transition after another.
+        self.as_advice = not (trace.finished or options.typical)
         self.variations = Variations(predictor, trace)
         self._silent = predictor.silence(trace) > 0
         self.known = len(predictor.encoding.activities)
@@ -46,9 +53,9 @@ class SearchSpace:
         self._numbers = {activity: number for number, activity in enumerate(self.activities)}
         self._own = trace.activities
         self.variant: Variant = tuple(self._numbers[activity] for activity in self._own)
-        self.frozen = frozen_events(trace, options)
-        self._controllable = frozenset(controllable)
-        self.controllable: Bools = np.array([activity in controllable for activity in self.activities])
+        self.frozen = frozen_events(factual, options)
+        self._controllable, self.listed = controllable.activities, controllable.listed
+        self.controllable: Bools = np.array([activity in self._controllable for activity in self.activities])
 
         # A rule that the frozen past has broken cannot be mended, so it blocks nothing.
         self.rules, self.tables = rules.rules, rules.tables(self.activities)
@@ -61,6 +68,16 @@ class SearchSpace:
         self._edits: dict[Variant, list[Edit] | None] = {}
         self._densities: dict[Variant, float] = {}
 
+    @property
+    def addable(self) -> Ints:
+        return np.flatnonzero(self.controllable[: self.known])
+
+    def possible_next(self) -> list[int]:
+        """The addable activities that some training case takes directly after the trace's last."""
+        return [
+            each for each in self.addable.tolist() if (self.variant[-1], each) in self.statistics.transitions
+        ]
+
     def names(self, variant: Variant) -> tuple[str, ...]:
         return tuple([self.activities[number] for number in variant])
 
@@ -70,6 +87,9 @@ class SearchSpace:
             and edit.activities <= self._controllable
             and (edit.added is None or self._numbers[edit.added] < self.known)
         )
+
+    def touches_give_away(self, edit: Edit) -> bool:
+        return any(self._numbers[activity] in self.statistics.give_aways for activity in edit.activities)
 
     def edits(self, variant: Variant) -> list[Edit] | None:
         """The edits that lead to the variant; None where the limits on editing forbid it."""
@@ -144,14 +164,26 @@ class SearchSpace:
             if around is None or not all(map(self.permits, around)):
                 return None
             edits = around
+        steps = apply_all(edits, len(self.variant))
         # A result is sent again without `as_of`, so the silence so far must pass before a step at its end.
-        if self._silent and isinstance(apply_all(edits, len(self.variant))[-1], int):
+        if self._silent and isinstance(steps[-1], int):
             return None
-        added = sum(edit.added is not None for edit in edits)
-        return edits if self.finished or added <= self.horizon else None
+        too_long = sum(edit.added is not None for edit in edits) > self.horizon
+        if self.as_advice and (too_long or self._makes_unseen_transition(variant, steps)):
+            return None
+        return edits
+
+    def _makes_unseen_transition(self, variant: Variant, steps: Sequence[Step]) -> bool:
+        """Two events that were neighbours in the trace did happen, so they may stay neighbours."""
+        activities, origins = (EDGE, *variant)[self.frozen :], (-1, *steps)[self.frozen :]
+        return any(
+            transition not in self.statistics.transitions and (isinstance(first, str) or second != first + 1)
+            for transition, (first, second) in zip(pairwise(activities), pairwise(origins), strict=True)
+        )
 
 
-def frozen_events(trace: Trace, options: Options) -> int:
+def frozen_events(factual: Factual, options: Options) -> int:
+    length = len(factual.trace.events)
     if options.frozen_events is None:
-        return 0 if trace.finished else len(trace.events)
-    return min(options.frozen_events, len(trace.events))
+        return length if factual.running else 0
+    return min(options.frozen_events, length)

@@ -104,6 +104,7 @@ def _advice(explanation: Explanation) -> dict[str, Any]:
     every = [
         {
             "activities": [event.activity for event in each.events],
+            "finished": each.finished,
             "probability": each.probability,
             "decision": each.decision,
             "summary": each.summary,

@@ -70,23 +70,29 @@ def assess_counterfactuals(
         attempts.append(attempt(explainer, trace, Options()))
         progress("Explaining", done / len(chosen))
     statistics = explainer.statistics
+    # The judge sees cases as far as results show them, or it would only look for the ending.
+    variants = [ids_of(explainer, _as_edited(explainer, variant)) for variant in statistics.variants]
     trees = HistGradientBoostingClassifier(min_samples_leaf=5, early_stopping=False, random_state=0)
-    trees.fit(activity_counts(statistics.variants, len(statistics.log_odds)), statistics.desired)
+    trees.fit(activity_counts(variants, len(statistics.log_odds)), statistics.desired)
     return figures(explainer, attempts, trees.predict)
 
 
 def attempt(explainer: Explainer, trace: Trace, options: Options) -> Attempt:
     began = time.perf_counter()
     found = explainer.explain(trace, options).counterfactuals
-    return Attempt(trace, [trace._replace(events=each.events) for each in found], time.perf_counter() - began)
+    seconds, factual = time.perf_counter() - began, explainer.before_ending(trace)
+    return Attempt(factual, [factual._replace(events=each.events) for each in found], seconds)
 
 
 def factuals(explainer: Explainer, cases: Sequence[Case]) -> list[Trace]:
-    """The undesired cases that the model predicts undesired, up to their outcome."""
-    traces = [explainer.task.outcome.before(case.trace) for case in cases if case.undesired]
-    traces = [trace for trace in traces if trace.finished and trace.events]
-    answers = explainer.predictor.predict(traces)
-    return [trace for trace, answer in zip(traces, answers, strict=True) if answer.predicted == "undesired"]
+    """The finished, undesired cases that the model predicts undesired before their ending."""
+    traces = [case.trace for case in cases if case.undesired and case.trace.finished]
+    answers = explainer.predictor.predict([explainer.before_ending(trace) for trace in traces])
+    return [
+        trace
+        for trace, answer in zip(traces, answers, strict=True)
+        if answer.events_used and answer.predicted == "undesired"
+    ]
 
 
 def spread(traces: Sequence[Trace], most: int) -> list[Trace]:
@@ -94,11 +100,19 @@ def spread(traces: Sequence[Trace], most: int) -> list[Trace]:
 
 
 def activity_counts(variants: Sequence[Variant], activities: int) -> Ints:
-    return np.array([np.bincount(variant, minlength=activities)[:activities] for variant in variants])
+    return np.array(
+        [np.bincount(np.array(variant, int), minlength=activities)[:activities] for variant in variants]
+    )
 
 
 def ids_of(explainer: Explainer, trace: Trace) -> Variant:
     return explainer.predictor.encoding.ids_of(trace.activities)
+
+
+def _as_edited(explainer: Explainer, variant: Variant) -> Trace:
+    """A training variant, as far as counterfactuals would edit it."""
+    names = (*explainer.predictor.encoding.activities, "")
+    return explainer.before_ending(Trace(tuple(Event(names[each]) for each in variant), finished=True))
 
 
 def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> Figures:
@@ -118,10 +132,10 @@ def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> 
 
 
 def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any]:
-    names = (*explainer.predictor.encoding.activities, "")
+    activities = len(explainer.predictor.encoding.activities) + 1
     variants = [ids_of(explainer, trace) for trace in attempt.results]
     factual, *rows = (
-        metrics.as_in_the_paper(variant, len(names), width)
+        metrics.as_in_the_paper(variant, activities, width)
         for variant in (ids_of(explainer, attempt.factual), *variants)
     )
     near = [variant for each in variants for variant in explainer.statistics.nearest(each, NEIGHBOURS)]
@@ -134,9 +148,7 @@ def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any
         "results": len(rows),
         "flips_again": desired(attempt.results),
         "no_violation": fmean(not report.violated for report in reports),
-        "y_nn": desired(
-            [Trace(tuple(Event(names[each]) for each in variant), finished=True) for variant in near]
-        ),
+        "y_nn": desired([_as_edited(explainer, variant) for variant in near]),
         "diversity": metrics.diversity(rows),
         "distances": np.mean([metrics.distances(factual, row) for row in rows], axis=0),
     }
@@ -147,15 +159,19 @@ def _of_the_first(explainer: Explainer, attempt: Attempt, judge: Judge) -> dict[
     before, after = ids_of(explainer, factual), ids_of(explainer, first)
     edits = align(factual.activities, first.activities)
     give_away_share = fmean([not edit.activities.isdisjoint(explainer.give_aways) for edit in edits] or [0])
-    with_edges = statistics.with_edges([before, after], finished=True)
+    with_edges = statistics.with_edges([before, after], factual.finished)
     unseen = unseen_transitions(statistics.rarity, with_edges)
-    dense = explainer.manifold.density_percentile([before, after]) >= FINISHED.lowest_density
+    dense = (
+        explainer.manifold.density_percentile([before, after], factual.finished) >= FINISHED.lowest_density
+    )
     return {
         "edits": Levenshtein.distance(factual.activities, first.activities),
         "judge_agrees": judge(activity_counts([after], len(statistics.log_odds)))[0],
         "unseen_steps_before": unseen[0],
         "unseen_steps": unseen[1],
-        "new_unseen_steps": unseen_transitions(statistics.rarity_given(before, finished=True), with_edges)[1],
+        "new_unseen_steps": unseen_transitions(statistics.rarity_given(before, factual.finished), with_edges)[
+            1
+        ],
         "dense_before": dense[0],
         "dense": dense[1],
         "give_away_edits": give_away_share,

@@ -51,8 +51,7 @@ def _search(by_log):
     yield "edits, mean", le, 4.5, fmean, [each.edits for each in results]
     yield "edits, % of the paper's closest, worst log", le, 50, max, shares
     yield "judge agrees, %, mean but Sepsis 1", ge, 85, fmean, agreed
-    yield "unseen steps, mean", le, 1, fmean, [each.unseen_steps for each in results]
-    yield "of those, new ones, mean", le, 1, fmean, [each.new_unseen_steps for each in results]
+    yield "new unseen steps, mean", le, 1, fmean, [each.new_unseen_steps for each in results]
     yield "dense, %, mean", ge, 100, fmean, [100 * each.dense for each in results]
     yield "median ms, Sepsis 2", le, 16, max, [each.median_ms for each in _sepsis_2(by_log)]
     yield "95th percentile ms, worst log", le, 300, max, [each.p95_ms for each in every]

@@ -18,7 +18,9 @@ def test_each_counterfactual_gives_its_probability_when_sent_again(client, body)
     reply = answer(client.post("/explain", json=body | {"budget_ms": 30_000}))
     assert reply["counterfactuals"] and reply["none_because"] is None
     for found in reply["counterfactuals"]:
-        again = answer(client.post("/predict", json=body | {"events": found["events"]}))
+        again = answer(
+            client.post("/predict", json=body | {key: found[key] for key in ("events", "finished")})
+        )
         assert again["predicted"] == "desired"
         assert again["probability"] == pytest.approx(found["probability"], abs=1e-6)
 
@@ -32,6 +34,13 @@ def test_with_no_time_to_search_the_prediction_still_comes(client):
     reply = answer(client.post("/explain", json=trace(budget_ms=0.01)))
     assert (reply["truncated"], reply["none_because"]["code"]) == (True, "budget")
     assert reply["probability"] == answer(client.post("/predict", json=trace()))["probability"]
+
+
+def test_the_papers_method_refuses_the_option_that_it_lacks(client):
+    refused = client.post(
+        "/explain", json=trace(DECLINED, finished=True, typical=True, method="revised_plus")
+    )
+    assert refused.status_code == 422 and "the method search" in refused.text
 
 
 def test_the_papers_method_runs_in_the_one_process_that_has_torch(default_server, client):

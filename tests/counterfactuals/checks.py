@@ -1,5 +1,7 @@
 """What tests of both methods ask of a counterfactual, from its public fields alone."""
 
+from itertools import pairwise
+
 from app.counterfactuals.explainer import RULES_FILE, STORED_RULES, Explainer
 from app.declare.decl import parse_decl
 
@@ -9,8 +11,24 @@ def names(counterfactual):
 
 
 def sent_again(explainer, trace, counterfactual):
-    (answer,) = explainer.predictor.predict([trace._replace(events=counterfactual.events, as_of=None)])
+    (answer,) = explainer.predictor.predict(
+        [trace._replace(events=counterfactual.events, finished=counterfactual.finished, as_of=None)]
+    )
     return answer
+
+
+def space_of(explainer, trace, options):
+    (answer,) = explainer.predictor.predict([trace])
+    factual = explainer.factual(trace, answer, options, explainer.predictor)
+    return explainer.search_space(
+        factual, explainer.controllable(factual, options), options, explainer.predictor
+    )
+
+
+def new_unseen_transitions(explainer, trace, counterfactual):
+    activities = explainer.predictor.encoding.activities
+    seen = {(activities[a], activities[b]) for a, b, _ in explainer.statistics.follows if min(a, b) >= 0}
+    return {*pairwise(names(counterfactual))} - seen - {*pairwise(trace.activities)}
 
 
 def edited(activities, edits):
@@ -26,7 +44,7 @@ def edited(activities, edits):
     return tuple(each for added, kept in zip(before, own, strict=True) for each in added + kept)
 
 
-def with_rules(bundle, decl):
+def with_rules(bundle, decl, task=None):
     """The bundle's explainer, as if its task had also named these rules."""
     rules = STORED_RULES.dump_json([*parse_decl(decl), *bundle.explainer.rules.rules])
-    return Explainer({**bundle.files, RULES_FILE: rules}, bundle.task, bundle.predictor)
+    return Explainer({**bundle.files, RULES_FILE: rules}, task or bundle.task, bundle.predictor)

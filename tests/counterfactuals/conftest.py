@@ -1,12 +1,24 @@
 import pytest
 
+from app.counterfactuals.explainer import Explainer
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
+from app.eventlog.task import Outcome
 
 
 @pytest.fixture(scope="session")
 def explainer(demo_bundle):
     return demo_bundle.explainer
+
+
+@pytest.fixture(scope="session")
+def by_label(demo_bundle):
+    """As on the paper's logs, only a label tells how a case ended, so a finished trace is edited whole."""
+    task = demo_bundle.task
+    log, outcome = task.log.model_copy(update={"finished_when": ()}), Outcome(attribute="label", equals="bad")
+    return Explainer(
+        demo_bundle.files, task.model_copy(update={"log": log, "outcome": outcome}), demo_bundle.predictor
+    )
 
 
 @pytest.fixture(scope="session")
@@ -17,12 +29,12 @@ def lost():
 
 
 @pytest.fixture(scope="session")
-def at_risk(explainer):
+def at_risk(demo_bundle):
     """Running cases that the model calls at risk, whatever their true risk."""
     prefixes = [
         case.prefix(length) for case in simulate(120, seed=8) for length in range(2, len(case.events))
     ]
-    answers = explainer.predictor.predict(prefixes)
+    answers = demo_bundle.predictor.predict(prefixes)
     return [trace for trace, answer in zip(prefixes, answers, strict=True) if answer.decision == "at_risk"][
         ::2
     ]

@@ -1,5 +1,6 @@
 """The default method on running cases, against the simulator's truth."""
 
+import copy
 from statistics import fmean
 
 import pytest
@@ -46,6 +47,7 @@ def test_the_past_stays_and_only_controllable_steps_follow(explainer, advised):
             assert not each.conformance.violated
             assert sent_again(explainer, trace, each).probability == each.probability
             assert each.summary.startswith("Do “")
+            assert not (each.finished or each.only_give_aways)
 
 
 def test_after_a_silence_the_next_step_comes_after_the_moment_of_asking(explainer):
@@ -95,6 +97,34 @@ def test_without_a_list_all_but_endings_and_give_aways_are_assumed_controllable(
     assert "controllable_assumed" in {each.code for each in explanation.answer.warnings}
     assert proposed(explanation)
     assert proposed(explanation).isdisjoint({DESIRED, *UNDESIRED, *explainer.give_aways})
+    assert all(each.summary.startswith("Cases that go on to “") for each in explanation.counterfactuals)
+
+
+@pytest.mark.parametrize("method", ["search", "revised_plus"])
+def test_no_step_is_added_where_no_training_case_takes_it(demo_bundle, explainer, method):
+    options, trace = UNHURRIED._replace(method=method), running(*WAITING)
+    usual = names(explainer.explain(trace, options).counterfactuals[0])[len(WAITING)]
+
+    ids, statistics = explainer.predictor.encoding.activity_ids, explainer.statistics
+    follows = [each for each in statistics.follows if each[:2] != (ids["Send offer"], ids[usual])]
+    unseen = Explainer(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
+    unseen.statistics = type(statistics)(**statistics.model_dump() | {"follows": follows})
+    found = unseen.explain(trace, options).counterfactuals
+    assert found
+    assert all(names(each)[len(WAITING)] != usual for each in found)
+
+
+@pytest.mark.parametrize("method", ["search", "revised_plus"])
+def test_a_result_of_give_aways_says_so_and_comes_last(explainer, method):
+    """The step that helps most is declared a give-away."""
+    explainer, reminder = copy.copy(explainer), explainer.predictor.encoding.activity_ids["Send reminder"]
+    explainer.give_aways = frozenset({"Send reminder"})
+    explainer.statistics = explainer.statistics.model_copy(update={"give_aways": (reminder,)})
+    found = explainer.explain(running(*WAITING), UNHURRIED._replace(method=method, count=20)).counterfactuals
+    flags = [set(names(each)[len(WAITING) :]) == {"Send reminder"} for each in found]
+    assert flags == sorted(flags) and set(flags) == {False, True}
+    assert [each.only_give_aways for each in found] == flags
+    assert ["gives the outcome away" in each.summary for each in found] == flags
 
 
 def test_similar_cases_show_how_a_case_may_go_on(explainer):

@@ -30,7 +30,9 @@ def reason(explainer, activities, finished=False, predictor=None, **options):
         ("no_events", ["Declined"], {"finished": True}),
         ("frozen", WAITING, {"horizon": 0}),
         ("nothing_controllable", WAITING, {"controllable": ()}),
-        ("not_found", WAITING, {"controllable": ("Value collateral",), "horizon": 1}),
+        ("not_now", WAITING, {"controllable": ("Value collateral",)}),
+        ("not_now", [*WAITING, "Scan passport"], {}),
+        ("not_found", WAITING, {"controllable": ("Final review",), "horizon": 1}),
         ("budget", WAITING, {"budget": 0}),
     ],
 )
@@ -53,7 +55,7 @@ def test_a_case_on_track_needs_nothing(explainer, demo_bundle):
 
 
 def test_a_rule_that_no_allowed_edit_can_mend_is_named(demo_bundle):
-    strict = with_rules(demo_bundle, "Existence[Value collateral]")
+    strict = with_rules(demo_bundle, "Absence[Check credit]")
     why = reason(strict, WAITING, finished=True, controllable=("Send reminder", "Approved"))
     assert why.code == "rules"
-    assert "Existence[Value collateral]" in why.message
+    assert "Absence[Check credit]" in why.message

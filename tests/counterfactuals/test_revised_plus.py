@@ -10,9 +10,14 @@ from app.counterfactuals.revised_plus.losses import Objective, Weights, elastic_
 from app.counterfactuals.revised_plus.starts import starts_for
 from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
-from tests.counterfactuals.checks import names, sent_again
+from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again, space_of
 
 OPTIONS = Options(method="revised_plus", budget=60)
+
+
+@pytest.fixture(scope="module")
+def explainer(by_label):
+    return by_label
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +34,6 @@ def at_risk(explainer, at_risk):
     ][:4]
 
 
-def space_of(explainer, trace, options=OPTIONS):
-    (answer,) = explainer.predictor.predict([trace])
-    return explainer.search_space(trace, answer, options, explainer.predictor)[0]
-
-
 def descend(explainer, spaces, **weights):
     """What the descents propose with some terms reweighted, as (problem, variant) pairs."""
     method = RevisedPlus(explainer.revised_plus.vae, explainer.revised_plus.committee, Weights(**weights))
@@ -42,7 +42,7 @@ def descend(explainer, spaces, **weights):
 
 @pytest.fixture(scope="module")
 def spaces(explainer, lost):
-    return [space_of(explainer, trace) for trace in lost]
+    return [space_of(explainer, trace, OPTIONS) for trace in lost]
 
 
 @pytest.fixture(scope="module")
@@ -70,9 +70,9 @@ def test_without_the_hinge_fewer_decodings_flip(explainer, at_risk):
     assert len(descend(explainer, spaces, hinge=0)) < len(descend(explainer, spaces))
 
 
-def test_without_the_elastic_net_decodings_stray_further(explainer, spaces, proposed):
+def test_without_the_elastic_net_the_closest_decoding_strays_further(explainer, spaces, proposed):
     def distance(pairs):
-        return np.mean([space.distance(ids) for space, ids in pairs])
+        return np.mean([min(space.distance(ids) for each, ids in pairs if each is space) for space in spaces])
 
     assert distance(descend(explainer, spaces, distance=0)) > distance(proposed)
 
@@ -117,6 +117,7 @@ def test_advice_for_running_cases_adds_controllable_steps_that_lower_the_true_ri
         for each in found:
             assert names(each)[:7] == trace.activities
             assert len(each.events) <= 9
+            assert not new_unseen_transitions(explainer, trace, each)
             assert set(names(each)[7:]) <= set(explainer.task.actions.controllable)
         helped += bool(found) and true_risk(trace._replace(events=found[0].events)) < true_risk(trace)
     assert helped >= len(at_risk) - 1 > 0
@@ -131,15 +132,17 @@ def test_an_unknown_activity_can_stay(explainer, lost):
 
 
 def test_a_decoding_that_displaces_an_unknown_activity_can_be_scored(explainer):
-    space = space_of(explainer, Trace(tuple(map(Event, ["Register", "Scan", "Send offer"])), finished=True))
+    space = space_of(
+        explainer, Trace(tuple(map(Event, ["Register", "Scan", "Send offer"])), finished=True), OPTIONS
+    )
     swapped = (space.variant[1], space.variant[2], space.variant[2], space.variant[1])
     assert space.edits(swapped) is None
     scored = space.variations.trace(space.candidate(swapped))
     assert scored.activities == ("Scan", "Send offer", "Send offer", "Scan")
 
 
-def test_it_never_falls_back_on_the_search(demo_bundle, lost):
-    explainer = Explainer(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
+def test_it_never_falls_back_on_the_search(demo_bundle, by_label, lost):
+    explainer = Explainer(demo_bundle.files, by_label.task, demo_bundle.predictor)
     explainer.revised_plus.ITERATIONS = 0
     assert explainer.explain(lost[0], OPTIONS._replace(method="search")).counterfactuals
     assert not explainer.explain(lost[0], OPTIONS).counterfactuals
@@ -147,4 +150,4 @@ def test_it_never_falls_back_on_the_search(demo_bundle, lost):
 
 def test_a_long_trace_gets_fewer_starts(explainer):
     trace = Trace((Event("Register"), *[Event("Request documents")] * 4999))
-    assert starts_for(space_of(explainer, trace)).ids.numel() < 2 * 5010
+    assert starts_for(space_of(explainer, trace, OPTIONS)).ids.numel() < 2 * 5010

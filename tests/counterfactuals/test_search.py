@@ -1,4 +1,4 @@
-"""The default method on finished cases."""
+"""The default method on finished cases that are edited whole."""
 
 from itertools import combinations
 
@@ -10,12 +10,17 @@ from rapidfuzz.distance import Levenshtein
 from app.counterfactuals.budget import Budget
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.search.costs import FINISHED, CostModel
-from app.demo.process import DESIRED, REMEDIES, ROUTE, UNDESIRED
+from app.demo.process import DESIRED, REMEDIES, ROUTE
 from app.eventlog.trace import Event, Trace
-from tests.counterfactuals.checks import edited, names, sent_again, with_rules
+from tests.counterfactuals.checks import edited, names, sent_again, space_of, with_rules
 
 UNHURRIED = Options(budget=60)
 STEPS = st.sampled_from([*ROUTE, *REMEDIES.values(), DESIRED, "Scan passport"])
+
+
+@pytest.fixture(scope="module")
+def explainer(by_label):
+    return by_label
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +51,7 @@ def test_results_flip_the_model_with_a_margin_and_are_dense_and_lawful(explainer
 
 
 def test_a_dense_trace_stays_dense(explainer, explained):
-    spaces = [
-        (explainer.search_space(trace, each.answer, UNHURRIED, explainer.predictor)[0], each)
-        for trace, each in explained
-    ]
+    spaces = [(space_of(explainer, trace, UNHURRIED), each) for trace, each in explained]
     dense = [each for space, each in spaces if space.density([space.variant])[0] >= FINISHED.lowest_density]
     assert dense
     assert all(
@@ -61,8 +63,8 @@ def test_a_dense_trace_stays_dense(explainer, explained):
 
 def test_no_edit_can_be_taken_back_for_free(explainer, explained):
     for trace, explanation in explained:
-        space, _ = explainer.search_space(trace, explanation.answer, UNHURRIED, explainer.predictor)
-        costs = CostModel(space, explainer.statistics, Budget(60))
+        space = space_of(explainer, trace, UNHURRIED)
+        costs = CostModel(space, Budget(60))
         for found in explanation.counterfactuals:
             fewer = [
                 edited(trace.activities, edits) for edits in combinations(found.edits, len(found.edits) - 1)
@@ -104,18 +106,8 @@ def test_the_same_question_gets_the_same_answer(explainer, explained):
     assert explainer.explain(trace, UNHURRIED) == explanation
 
 
-def test_a_trace_that_holds_its_outcome_is_explained_up_to_it(explainer, explained):
-    trace, _ = explained[0]
-    whole = trace._replace(events=(*trace.events, trace.events[-1]._replace(activity="Declined")))
-    explanation = explainer.explain(whole, UNHURRIED)
-    assert explanation.answer.reason == "outcome_observed"
-    assert explanation.counterfactuals
-    assert all(set(names(found)).isdisjoint(UNDESIRED) for found in explanation.counterfactuals)
-    assert "risk of ending badly would have been" in explanation.counterfactuals[0].summary
-
-
-def test_the_users_rules_are_hard_constraints(demo_bundle, explained):
-    strict = with_rules(demo_bundle, "Absence[Send reminder]\nExistence[Value collateral]")
+def test_the_users_rules_are_hard_constraints(demo_bundle, explainer, explained):
+    strict = with_rules(demo_bundle, "Absence[Send reminder]\nExistence[Value collateral]", explainer.task)
     for trace, _ in explained[:8]:
         found = strict.explain(trace, UNHURRIED).counterfactuals
         assert found
@@ -160,8 +152,8 @@ def test_any_result_keeps_to_what_was_asked(explainer, lost, case, noise, finish
 
 
 def test_a_walk_toward_a_variant_leaves_out_what_the_model_does_not_know(explainer, explained):
-    trace, explanation = explained[0]
-    space, _ = explainer.search_space(trace, explanation.answer, UNHURRIED, explainer.predictor)
+    trace, _ = explained[0]
+    space = space_of(explainer, trace, UNHURRIED)
     assert space.toward((*space.variant, space.known)) == space.variant
 
 

@@ -14,10 +14,15 @@ from app.counterfactuals.search.costs import TYPICAL, CostModel
 from app.counterfactuals.search.smoothing import smoothed
 from app.demo.process import ROUTE
 from app.eventlog.trace import Event, Trace
-from tests.counterfactuals.checks import names, sent_again
+from tests.counterfactuals.checks import names, sent_again, space_of
 
 MENDING = Options(budget=60, typical=True)
 STEPS = [*ROUTE, "Send reminder", "Scan passport", "Scan payslip"]
+
+
+@pytest.fixture(scope="module")
+def explainer(by_label):
+    return by_label
 
 
 def unseen(explainer, activities):
@@ -27,9 +32,8 @@ def unseen(explainer, activities):
 
 def smooth(explainer, activities, options):
     trace = Trace(tuple(map(Event, activities)), finished=True)
-    (answer,) = explainer.predictor.predict([trace])
-    space, _ = explainer.search_space(trace, answer, options, explainer.predictor)
-    return [space.activities[each] for each in smoothed(CostModel(space, explainer.statistics, Budget(60)))]
+    space = space_of(explainer, trace, options)
+    return [space.activities[each] for each in smoothed(CostModel(space, Budget(60)))]
 
 
 @pytest.fixture(scope="module")

@@ -1,19 +1,45 @@
 """What would change a case's ending, and which rules it breaks."""
 
 import time
+from typing import Any
+
+from typing_extensions import TypedDict
 
 from app.api.questions import Submitted, submitted
 from app.api.request import ApiRequest
 from app.api.responses import Json
 from app.api.routing import guarded_router, requires
-from app.api.schemas.answers import CounterfactualOut, ExplanationOut
 from app.api.schemas.requests import ConformanceIn, ExplainIn
-from app.counterfactuals.explanation import Counterfactual, Options
+from app.counterfactuals.edits import EditOut
+from app.counterfactuals.explanation import Counterfactual, Method, Options
 from app.declare.decl import parse_decl
 from app.declare.rulebook import Report, RuleBook
+from app.predictor.answer import Decision, Notice
 from app.predictor.flat import event_json
+from app.service.call import Reply
 
 router = guarded_router("Scoring")
+
+
+class CounterfactualOut(TypedDict):
+    events: list[dict[str, Any]]
+    finished: bool
+    probability: float
+    decision: Decision
+    distance: int
+    edits: list[EditOut]
+    only_give_aways: bool
+    summary: str
+    density_percentile: float
+    conformance: Report
+
+
+class ExplanationOut(Reply):
+    method: Method
+    truncated: bool
+    conformance: Report
+    counterfactuals: list[CounterfactualOut]
+    none_because: Notice | None
 
 
 @router.post("/explain", response_model=ExplanationOut)
@@ -60,10 +86,12 @@ def _check(body: ConformanceIn, request: ApiRequest) -> Report:
 def _counterfactual(found: Counterfactual, asked: Submitted) -> CounterfactualOut:
     return {
         "events": [event_json(event) for event in found.events],
+        "finished": found.finished,
         "probability": found.probability,
         "decision": found.decision,
         "distance": found.distance,
         "edits": [edit.as_json(asked.position) for edit in found.edits],
+        "only_give_aways": found.only_give_aways,
         "summary": found.summary,
         "density_percentile": found.density_percentile,
         "conformance": found.conformance,

@@ -1,13 +1,9 @@
 """The shapes of responses, beyond the flat keys of /predict."""
 
-from typing import Any, Literal, NotRequired
-
 from typing_extensions import TypedDict
 
 from app.api.problems import Problem
-from app.counterfactuals.explanation import Method
-from app.declare.rulebook import Report
-from app.predictor.answer import Decision, Label, Notice, RemainingTime
+from app.predictor.answer import Label, Notice, RemainingTime
 from app.predictor.flat import Figures
 from app.predictor.processing_time.results import IntervalAttribution
 from app.service.auditing import AuditItem
@@ -32,33 +28,6 @@ class OutcomeSpread(TypedDict):
 class UncertaintyOut(Reply):
     outcome: OutcomeSpread
     remaining_time: RemainingTime | None
-
-
-class EditOut(TypedDict):
-    op: Literal["insert", "delete", "replace", "move"]
-    position: int
-    activity: str
-    was: NotRequired[str]
-    to: NotRequired[int]
-
-
-class CounterfactualOut(TypedDict):
-    events: list[dict[str, Any]]
-    probability: float
-    decision: Decision
-    distance: int
-    edits: list[EditOut]
-    summary: str
-    density_percentile: float
-    conformance: Report
-
-
-class ExplanationOut(Reply):
-    method: Method
-    truncated: bool
-    conformance: Report
-    counterfactuals: list[CounterfactualOut]
-    none_because: Notice | None
 
 
 class ProcessingTimeOut(Identity):

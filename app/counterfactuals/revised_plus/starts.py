@@ -53,7 +53,7 @@ def starts_for(space: SearchSpace) -> Starts:
     count = max(2, min(MOST_STARTS, MOST_STEPS // (len(space.variant) + 1)))
     # A running case whose whole past is frozen cannot be helped without a new step.
     first = int(space.frozen == len(space.variant))
-    most = MOST_SHIFTS if space.finished else max(space.horizon, 1)
+    most = max(space.horizon, 1) if space.as_advice else MOST_SHIFTS
     shifts = [first, *(1 + number % most for number in range(count - 1))]
     ids = padded([[*_shifted(space, each, random), -1] for each in shifts])
     unknown, end = space.known, space.known + 1
@@ -84,6 +84,8 @@ def _allowed(space: SearchSpace, ids: Ints, tokens: Ints) -> Bools:
 
     allowed = np.zeros((*ids.shape, space.known + 2), bool)
     allowed[~pinned & (ids != -1), : space.known] = space.controllable[: space.known]
+    if space.frozen == len(space.variant):
+        allowed[:, space.frozen, : space.known] &= np.isin(range(space.known), space.possible_next())
     allowed[..., -1] = position > last_pinned
     allowed[ids != NEW, tokens[ids != NEW]] = True
     return allowed

@@ -8,7 +8,7 @@ from rapidfuzz.distance import LCSseq
 
 from app.arrays import Floats
 from app.counterfactuals.budget import Budget
-from app.counterfactuals.log_statistics import LogStatistics, unseen_transitions
+from app.counterfactuals.log_statistics import unseen_transitions
 from app.counterfactuals.space import SearchSpace
 from app.counterfactuals.variant import Variant
 
@@ -86,8 +86,8 @@ class Candidate(NamedTuple):
 class CostModel:
     """Asks the networks about each variant at most once, and the predictor only within the budget."""
 
-    def __init__(self, space: SearchSpace, statistics: LogStatistics, budget: Budget) -> None:
-        self.space, self.statistics, self.budget = space, statistics, budget
+    def __init__(self, space: SearchSpace, budget: Budget) -> None:
+        self.space, self.budget, statistics = space, budget, space.statistics
         self.penalties = TYPICAL if space.typical else FINISHED if space.finished else RUNNING
         self.seen: dict[Variant, Candidate] = {}
         self._estimates: dict[Variant, Estimate] = {}
@@ -148,7 +148,7 @@ class CostModel:
         self._measured.update(variants)
 
     def _estimate(self, variants: Sequence[Variant]) -> Iterator[Estimate]:
-        space, statistics = self.space, self.statistics
+        space, statistics = self.space, self.space.statistics
         with_edges = statistics.with_edges(variants, space.finished)
         broken = space.broken(variants).sum(axis=1)
         distance, kept, length = np.array(

@@ -18,7 +18,7 @@ class Proposals:
     """Each kind of edit offers its `quota` best. Gap p lies before event p."""
 
     def __init__(self, costs: CostModel, variant: Variant, quota: int) -> None:
-        space, statistics = costs.space, costs.statistics
+        space, statistics = costs.space, costs.space.statistics
         self._space, self._statistics, self._variant, self._quota = space, statistics, variant, quota
         (self._with_edges,) = statistics.with_edges([variant], space.finished)
         self._rarity = costs.rarity
@@ -27,7 +27,7 @@ class Proposals:
         # Running totals, so that any stretch of the trace is one subtraction.
         self._rarity_until = _running_total(self._rarity[self._with_edges[:-1], self._with_edges[1:]])
         self._weight_until = _running_total(self._weight)
-        self._addable = np.flatnonzero(space.controllable[: space.known])
+        self._addable = space.addable
         self._events = self._thinned(np.flatnonzero(self._movable))
         self._gaps = np.append(self._thinned(np.arange(space.frozen, len(variant))), len(variant))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Floats, Ints
-from app.counterfactuals.log_statistics import EDGE
+from app.counterfactuals.log_statistics import EDGE, OPEN
 from app.counterfactuals.search.costs import CostModel
 from app.counterfactuals.variant import Variant
 
@@ -39,8 +39,8 @@ class Paths:
         self._cost = np.minimum(longer, same)
         self._layers.append(Layer(before.astype(np.int16), own))
 
-    def cheapest(self) -> Variant:
-        path, last = [], int((self._cost + self._steps[:, EDGE]).argmin())
+    def cheapest(self, end: int) -> Variant:
+        path, last = [], int((self._cost + self._steps[:, end]).argmin())
         for before, own in reversed(self._layers):
             if before[last] != NOT_ADDED:
                 # All unknown activities share one id, and only the trace's own can have been kept.
@@ -67,4 +67,4 @@ def smoothed(costs: CostModel) -> Variant:
             taking = (new if editable else nothing).copy()
             taking[min(own, space.known)] = 0
             paths.extend(taking, skipping=1 if editable else np.inf, own=own)
-    return paths.cheapest()
+    return paths.cheapest(EDGE if space.finished else OPEN)

@@ -102,21 +102,22 @@ def _promising(costs: CostModel, beam: Sequence[Variant], trials: int) -> list[V
             variants.update(dict.fromkeys(proposals.mending(space.named_by(broken))))
     new = [variant for variant in variants if variant not in costs.seen and variant != space.variant]
     scores = [each.edit_cost + 2 * LOG_ODDS_WEIGHT * each.log_odds for each in costs.estimates(new)]
-    return [new[index] for index in np.argsort(scores, kind="stable")[:trials]]
+    best_first = (new[index] for index in np.argsort(scores, kind="stable"))
+    return list(islice(filter(space.edits, best_first) if space.as_advice else best_first, trials))
 
 
 def _walk_back(costs: CostModel, count: int, effort: int) -> list[Candidate]:
     """Valid starting points far from the trace, which `shrink` then brings close."""
     if costs.budget.spent():
         return []
-    starts = costs.evaluate((_other_traces if costs.space.finished else _continuations)(costs, effort))
+    starts = costs.evaluate((_continuations if costs.space.factual.running else _other_traces)(costs, effort))
     return list(islice(costs.ranked(each.variant for each in starts), count))
 
 
 def _other_traces(costs: CostModel, effort: int) -> Iterator[Variant]:
     """Toward the nearest desired variants, and toward what the VAE decodes near the trace."""
     space = costs.space
-    near = costs.statistics.nearest(space.variant, NEIGHBOURS * effort, desired_only=True)
+    near = space.statistics.nearest(space.variant, NEIGHBOURS * effort, desired_only=True)
     decoded = space.manifold.decodings(space.as_known(space.variant), DECODINGS * effort, space.frozen)
     return map(space.toward, near + decoded)
 
@@ -124,8 +125,8 @@ def _other_traces(costs: CostModel, effort: int) -> Iterator[Variant]:
 def _continuations(costs: CostModel, effort: int) -> Iterator[Variant]:
     """The controllable steps that similar cases took next. They cross stretches where no one step helps."""
     space = costs.space
-    addable = set(np.flatnonzero(space.controllable[: space.known]).tolist())
-    for future in costs.statistics.continuations(space.variant, NEIGHBOURS * effort):
+    addable = set(space.addable.tolist())
+    for future in space.statistics.continuations(space.variant, NEIGHBOURS * effort):
         steps = [each for each in future if each in addable][: space.horizon]
         yield from ((*space.variant, *steps[:length]) for length in range(1, len(steps) + 1))
 

@@ -1,0 +1,56 @@
+"""The factual: the part of a submitted trace that counterfactuals edit."""
+
+from bisect import bisect_right
+from collections.abc import Container
+from typing import NamedTuple
+
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.predictor.answer import Answer
+
+
+class Factual(NamedTuple):
+    trace: Trace
+    answer: Answer
+    """The model's, for this trace."""
+    in_hindsight: bool
+    """Whether the case has finished, and `trace` is the running case as it stood before its ending."""
+
+    @property
+    def running(self) -> bool:
+        """Whether staff can still act on the case."""
+        return not (self.trace.finished or self.in_hindsight)
+
+
+def before_ending(task: Task, trace: Trace, give_aways: Container[str]) -> Trace:
+    """A finished case as it stood, still running, before it ended, so that an ending cannot be the remedy.
+
+    Where only a label tells how a case ended, no event is its ending, and the trace stays as it is.
+    """
+    if not trace.finished or not (task.log.finished_when or task.outcome.activity or task.outcome.deadline):
+        return trace
+    length = _ending(task, trace)
+    # "Offer declined" just before "Application declined" is a part of the same ending.
+    while length and trace.events[length - 1].activity in give_aways:
+        length -= 1
+    return trace.prefix(length)
+
+
+def _ending(task: Task, trace: Trace) -> int:
+    """The position of the event that settled the outcome, or else of the one that finished the case."""
+    positions = (
+        trace.first(task.outcome.activity),
+        _first_late(task, trace),
+        trace.first(task.log.finished_when),
+    )
+    # With only a deadline, a case ends at its last event, whichever that is.
+    otherwise = len(trace.events) - bool(task.outcome.deadline and not task.log.finished_when)
+    return next((position for position in positions if position is not None), otherwise)
+
+
+def _first_late(task: Task, trace: Trace) -> int | None:
+    times = [event.timestamp for event in trace.events if event.timestamp is not None]
+    if not (task.outcome.deadline and times):
+        return None
+    position = bisect_right(times, times[0] + task.outcome.deadline)
+    return position if position < len(times) else None

@@ -1,0 +1,88 @@
+"""A finished case is explained as it stood before its ending."""
+
+from datetime import timedelta
+
+import pytest
+
+from app.counterfactuals.explanation import Options
+from app.counterfactuals.factual import before_ending
+from app.demo.process import REMEDIES
+from app.eventlog.task import LogSource, Outcome, Task
+from app.eventlog.trace import Event, Trace
+from app.units import HOUR
+from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again
+
+UNHURRIED = Options(budget=60)
+STRETCHED = (
+    "Register",
+    "Check documents",
+    "Check credit",
+    "Flag affordability",
+    "Send offer",
+    "Draft contract",
+    "Final review",
+)
+REJECTED, LABEL = Outcome(activity="x"), Outcome(attribute="label", equals="bad")
+LATE = Outcome(longer_than=timedelta(hours=2))
+
+
+def finished(activities):
+    return Trace(tuple(map(Event, activities)), finished=True)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "finishing", "activities", "kept"),
+    [
+        (REJECTED, (), "abxc", "ab"),
+        (REJECTED, ("f",), "afbx", "afb"),
+        (REJECTED, ("f",), "agbggx", "agb"),
+        (REJECTED, ("f",), "abc", "abc"),
+        (LABEL, ("f",), "abfc", "ab"),
+        (LATE, ("f",), "abcdf", "abc"),
+        (LATE, (), "ab", "a"),
+    ],
+)
+def test_the_ending_is_left_off(outcome, finishing, activities, kept):
+    """Events are an hour apart, and g gives the outcome away."""
+    task = Task(name="t", log=LogSource(path="log.csv", finished_when=finishing), outcome=outcome)
+    trace = Trace(tuple(Event(each, at * HOUR) for at, each in enumerate(activities)), finished=True)
+    assert before_ending(task, trace, {"g"}) == Trace(trace.events[: len(kept)])
+
+
+def test_a_case_that_only_a_label_ends_is_edited_whole(by_label):
+    first = by_label.explain(finished(STRETCHED), UNHURRIED).counterfactuals[0]
+    assert first.finished
+    assert "Approved" in names(first)
+
+
+@pytest.mark.parametrize("method", ["search", "revised_plus"])
+@pytest.mark.parametrize("ending", [("Declined",), ()])
+def test_the_remedy_is_the_step_that_was_missed(explainer, method, ending):
+    trace = finished((*STRETCHED, *ending))
+    found = explainer.explain(trace, UNHURRIED._replace(method=method)).counterfactuals
+    assert "Extend term" in names(found[0])
+    for each in found:
+        assert not each.finished
+        assert {name for edit in each.edits for name in edit.activities} <= set(REMEDIES.values())
+        assert sent_again(explainer, trace, each).probability == each.probability
+        (before,) = explainer.predictor.predict([trace.prefix(len(STRETCHED))])
+        assert each.summary.endswith(f"not {before.probability:.0%}.")
+
+
+def test_most_lost_cases_are_told_of_a_remedy_and_the_rest_were_not_foreseen(explainer, lost):
+    explanations = [explainer.explain(trace, UNHURRIED) for trace in lost]
+    assert sum(bool(each.counterfactuals) for each in explanations) >= 18
+    for trace, explanation in zip(lost, explanations, strict=True):
+        (before,) = explainer.predictor.predict([trace._replace(finished=False)])
+        if before.predicted == "desired":
+            assert explanation.none_because.code == "not_foreseen"
+        for each in explanation.counterfactuals:
+            assert "Approved" not in names(each)
+            assert not new_unseen_transitions(explainer, trace, each)
+
+
+def test_a_typical_result_mends_the_trace_and_adds_no_ending(explainer):
+    trace = finished((*STRETCHED[:3], "Register", *STRETCHED[3:], "Declined"))
+    options = UNHURRIED._replace(typical=True, controllable=("Register", "Extend term"))
+    first = explainer.explain(trace, options).counterfactuals[0]
+    assert sorted(names(first)) == sorted((*STRETCHED, "Extend term"))
