@@ -19,12 +19,12 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from app.api import limits, openapi
+from app.api import limits, openapi, routes
 from app.api.access import Access
 from app.api.middleware import RequestMiddleware
 from app.api.problems import ERRORS, handle_error
-from app.api.routes import audit, curves, explanations, models, monitoring, operations, predictions
 from app.api.routing import require_guarded
+from app.capabilities import CAPABILITIES
 from app.errors import InvalidSettings
 from app.service.logs import logging_config
 from app.service.metrics import SHARED_FOLDER
@@ -35,15 +35,16 @@ from app.store.database import Database
 from app.store.migrate import migrate
 from app.web.assets import STATIC
 
-ROUTERS = [
-    module.router for module in (predictions, explanations, curves, monitoring, models, audit, operations)
-]
-
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or read_settings()
     settings.require_keys_off_loopback()
-    access, service = Access(settings.keys(), settings.max_requests), Service(settings)
+    access = Access(settings.keys(), settings.max_requests)
+    service = Service(
+        settings,
+        parts=[kind for capability in CAPABILITIES for kind in capability.parts],
+        components=[kind for capability in CAPABILITIES for kind in capability.components],
+    )
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -63,11 +64,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         exception_handlers=dict.fromkeys(ERRORS, handle_error),
         telemetry={"tracing": False, "metrics": False, "logs": False},  # Its spans would hold case ids.
     )
-    app.state.service, app.state.access = service, access
-    # One flat list: an included router would build its handlers again for each request.
-    app.router.routes[:0] = [route for router in ROUTERS for route in router.routes]
+    app.state.service, app.state.access, app.state.capabilities = service, access, CAPABILITIES
+    for router in (*(capability.router for capability in CAPABILITIES), routes.router):
+        app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.openapi = lambda: openapi.describe(app, service.models)  # type: ignore[method-assign]
+    app.openapi = lambda: openapi.describe(app, service.models, CAPABILITIES)  # type: ignore[method-assign]
     app.add_middleware(RequestMiddleware, access=access, metrics=service.metrics)
     if origins := settings.origins():
         app.add_middleware(  # Outermost, so that a page can read every refusal too.

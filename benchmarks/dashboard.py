@@ -50,8 +50,8 @@ def made_up(total: int, now: float) -> Iterator[Entry]:
             )
             for _ in range(PER_CASE)
         ]  # fmt: skip
-        worry = random.random() if undesired is None else None
-        latest = LatestAnswer("sepsis", case_id, at, at, None, ANSWER, worry)
+        priority = random.random() if undesired is None else None
+        latest = LatestAnswer("sepsis", case_id, at, at, None, ANSWER, priority)
         yield Entry(AuditRow(case_id, at, None, "/predict/batch", 200), (), predictions, [latest])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from app.eventlog.case import Case
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task, read_task
-from app.training.labels import label_cases
+from app.labels.labelling import label_cases
 
 TASKS = ("sepsis", "production", "loans", "fines", "billing", "purchasing")
 

@@ -10,14 +10,14 @@ import numpy as np
 import shap
 from quantile_forest import RandomForestQuantileRegressor
 
-from app.predictor.processing_time.columns import encode
-from app.predictor.processing_time.facts import BUILT_IN, NEEDS_PAST_TIMES, NEEDS_START, RESOURCE
-from app.predictor.processing_time.model import ProcessingTime
-from app.training.processing_time.fitting import fit_processing_time
-from app.training.processing_time.quality import activity_band, conformal_band, measures
-from app.training.processing_time.steps import Steps
-from app.training.split import split_by_time
-from app.uncertainty.forest_intervals import Band
+from app.labels.split import split_by_time
+from app.processing_time.columns import encode
+from app.processing_time.facts import BUILT_IN, NEEDS_PAST_TIMES, NEEDS_START, RESOURCE
+from app.processing_time.fit.fitter import fit_processing_time
+from app.processing_time.fit.quality import activity_band, conformal_band, measures
+from app.processing_time.fit.steps import TimedSteps
+from app.processing_time.forest_intervals import Band
+from app.processing_time.model import ProcessingTime
 from benchmarks.logs import labelled_task
 from benchmarks.tables import markdown
 
@@ -66,8 +66,8 @@ def worst_shap_error(model, facts):
 def measure(name):
     task, cases = labelled_task(name)
     train, test = ([case.trace for case in part] for part in split_by_time(cases))
-    model = ProcessingTime.from_files(fit_processing_time(task, train))
-    seen, unseen = Steps.of(model.reader, train), Steps.of(model.reader, test)
+    model = ProcessingTime(fit_processing_time(task, train))
+    seen, unseen = TimedSteps.of(model.reader, train), TimedSteps.of(model.reader, test)
     rows, unseen_rows = encode(model.columns, seen.facts), encode(model.columns, unseen.facts)
     requests = [(trace.prefix(at), event) for trace in test for at, event in enumerate(trace.events)][:200]
     ours = conformal_band(model, unseen)

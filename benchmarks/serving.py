@@ -19,8 +19,9 @@ from typing import Any
 import psycopg
 
 from app.bundle.bundle import Bundle, load_bundle
+from app.eventlog.as_json import trace_json
 from app.eventlog.trace import Trace
-from app.predictor.flat import trace_json
+from app.prediction.predictor import Predictor
 from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile, wrk
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, trained
@@ -123,7 +124,7 @@ def batches(server: Server, traces: Sequence[Trace]) -> Iterator[Row]:
 def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
     traces = running_cases()
     bodies = list(map(trace_json, traces))
-    answers = bundle.predictor.predict(traces)
+    answers = bundle.part(Predictor).predict(traces)
     at_risk = [body for body, answer in zip(bodies, answers, strict=True) if answer.predicted == "undesired"]
     yield from start_up(server)
     in_turn(

@@ -16,6 +16,7 @@ from app.bundle.bundle import Bundle
 from app.eventlog.trace import Trace
 from app.networks.inputs import Moments, read_moments
 from app.networks.steps import tabulate
+from app.prediction.predictor import Predictor
 from tests.servers import Process, environment, free_port
 
 MLSERVER = Path(__file__).with_name(".cache") / "mlserver"
@@ -67,7 +68,7 @@ class MLServer(Process):
         return self.launch([MLSERVER / "bin" / "mlserver", "start", "."], environment())
 
     def body(self, trace: Trace) -> dict[str, Any]:
-        encoding, first = self.bundle.predictor.encoding, np.array([0])
+        encoding, first = self.bundle.part(Predictor).encoding, np.array([0])
         table = tabulate(encoding, [trace])
         moments = Moments(first, table.length, np.zeros(1), np.zeros(1, bool))
         inputs, _ = read_moments(encoding, table.padded(first), table.started_at, moments)

@@ -15,10 +15,10 @@ from itertools import cycle, islice
 import psutil
 
 from app.demo.files import write_demo
+from app.eventlog.as_json import trace_json
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
 from app.eventlog.trace import Trace
-from app.predictor.flat import trace_json
 from app.units import HOUR
 from benchmarks.load import API_KEYS, KEY, Request, in_turn, percentile
 from benchmarks.logs import data_folder

@@ -10,9 +10,9 @@ from itertools import chain, count, cycle, starmap
 from pathlib import Path
 from random import Random
 
+from app.cases.recalibration import CASES
+from app.eventlog.as_json import iso_time, trace_json
 from app.eventlog.case import Case
-from app.predictor.flat import iso_time, trace_json
-from app.service.calibrating import CASES
 from benchmarks.load import API_KEYS, Request, in_turn, paced
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, serving, trained

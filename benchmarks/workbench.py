@@ -7,10 +7,10 @@ import time
 from statistics import median
 
 from app.bundle.bundle import load_bundle
+from app.cases.replay import replay
 from app.demo.files import write_demo
 from app.demo.history import last_day
 from app.eventlog.task import read_task
-from app.service.replay import replay
 from app.settings import read_settings
 from app.training.pipeline import train
 from benchmarks.servers import CACHE, serving

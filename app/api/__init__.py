@@ -1,1 +1,1 @@
-"""HTTP: routes, schemas, keys and problem documents."""
+"""What all routes share: keys, limits, auditing and problem documents."""

@@ -9,7 +9,7 @@ from starlette.types import Scope
 
 from app.api import limits
 from app.api.problems import Refusal
-from app.service.lanes import Capacity
+from app.service.limiting import Capacity
 from app.settings import ROLES, ApiKey, Role, is_loopback
 
 Headers = Mapping[str, str]

@@ -1,7 +1,6 @@
 """The path of an audited request: identify, admit, read, answer, and record it before anything is sent."""
 
 from collections.abc import Awaitable, Callable
-from typing import Literal
 
 from fastapi import Request, Response
 
@@ -13,14 +12,13 @@ from app.api.uploads import Upload
 from app.errors import DatabaseUnavailable, Unavailable
 from app.service.recorder import Change
 from app.service.serialise import to_json
-from app.settings import Role
 
 Handler = Callable[[Request], Awaitable[Response]]
 
 
-async def audited(request: ApiRequest, role: Role | Literal["public"], handler: Handler) -> Response:
+async def audited(request: ApiRequest, handler: Handler) -> Response:
     try:
-        caller = request.authorize(role)
+        caller = request.authorize()
         with caller.requests, Upload(caller.bytes) as upload:
             declared = int(request.sent_headers.get("content-length", 0))
             request.content = await upload.read(request.receive, declared)
@@ -63,7 +61,7 @@ async def _record(request: ApiRequest, response: Response) -> Response:
 
 async def _replay(request: ApiRequest) -> Response | None:
     first = await request.service.recorder.replay(request.call)
-    return None if first is None else Json(first, headers={"Idempotent-Replayed": "true"})
+    return first and Json(first.response or "", first.status, {"Idempotent-Replayed": "true"})
 
 
 async def _first_answer(request: ApiRequest) -> Response:

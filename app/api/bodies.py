@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 
 from app.api import limits
+from app.api.fields import legible_case_id
 from app.api.problems import Refusal
-from app.api.schemas.fields import legible_case_id
 from app.service.call import Call
 from app.service.models import Models
 from app.service.serialise import to_json

@@ -1,19 +1,19 @@
 """The OpenAPI document: FastAPI's, with the keys, the problem documents and working examples."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.constants import REF_TEMPLATE
-from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
+from fastapi.routing import RouteContext, iter_route_contexts
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import NamedTupleSchema
 
-from app.api.examples import example_bodies, example_parameters
 from app.api.problems import MEDIA_TYPE
-from app.api.routing import role_of
+from app.api.routing import policy_of
+from app.service.capability import Capability
 from app.service.models import Models
 
 Json = dict[str, Any]
@@ -39,30 +39,28 @@ class TuplesAsObjects(GenerateJsonSchema):
         return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def describe(app: FastAPI, models: Models) -> Json:
+def describe(app: FastAPI, models: Models, capabilities: Sequence[Capability]) -> Json:
     document = copy.deepcopy(FastAPI.openapi(app))
     components = document["components"]
     components["schemas"] |= _answer_schemas(app)
     components["securitySchemes"] = SECURITY_SCHEMES
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
-    # The model with the most to show gives the most examples that work.
-    bundle = max((model.bundle for model in models), key=lambda each: (bool(each.processing_time), each.name))
-    bodies, parameters = example_bodies(bundle), example_parameters(bundle)
+    # The model with the most parts gives the most examples that work.
+    bundle = max((model.bundle for model in models), key=lambda each: (len(each.files), each.name))
+    examples = {
+        path: each for capability in capabilities for path, each in capability.examples(bundle).items()
+    }
     for route, method, operation in _operations(app, document):
-        _describe_refusals(role_of(route), operation)
-        for parameter in operation.get("parameters", ()):
-            if parameter["name"] in parameters:
-                parameter["example"] = parameters[parameter["name"]]
+        _describe_refusals(policy_of(route).role, operation)
+        _add_example(operation, examples.get(route.path or "", {}), bundle.name)
         if method != "get":
             operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
-        if "requestBody" in operation and route.path in bodies:
-            operation["requestBody"]["content"]["application/json"]["example"] = bodies[route.path]
     return document
 
 
 def _answer_schemas(app: FastAPI) -> Json:
-    routes = [route for route in app.routes if isinstance(route, APIRoute) and route.response_model]
+    routes = [route for route in iter_route_contexts(app.routes) if getattr(route, "response_model", None)]
     _, schemas = TypeAdapter.json_schemas(
         [(route.unique_id, "serialization", TypeAdapter(route.response_model)) for route in routes],
         ref_template=REF_TEMPLATE,
@@ -76,6 +74,14 @@ def _operations(app: FastAPI, document: Json) -> Iterator[tuple[RouteContext, st
         for method in map(str.lower, route.methods or ()):
             if operation := document["paths"].get(route.path_format, {}).get(method):
                 yield route, method, operation
+
+
+def _add_example(operation: Json, example: Json, model: str) -> None:
+    if "requestBody" in operation and example:
+        operation["requestBody"]["content"]["application/json"]["example"] = example
+    for parameter in operation.get("parameters", ()):
+        if value := {"name": model, **example}.get(parameter["name"]):
+            parameter["example"] = value
 
 
 def _describe_refusals(role: str, operation: Json) -> None:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from app.api.schemas.validation import Fault, faults
+from app.api.validation import Fault, faults
 from app.errors import CounterflowError, IdempotencyConflict, InvalidRequest, NotFound, Unavailable
 from app.service.serialise import to_json
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from fastapi import Request
 
@@ -15,16 +15,22 @@ from app.settings import Role
 
 Result = TypeVar("Result")
 SMALL_BODY = 32 * 1024
-ERASURES = "/audit/erasures"
+
+
+class Policy(NamedTuple):
+    role: Role | Literal["public"]
+    anonymous: bool
+    """Whether the audit log keeps nothing that the caller wrote."""
 
 
 class ApiRequest(Request):
-    def __init__(self, plain: Request, route: str) -> None:
+    def __init__(self, plain: Request, route: str, policy: Policy) -> None:
         # With no Content-Type, FastAPI reads a body as JSON. curl and some engines label theirs as a form.
         plain.scope["headers"] = [pair for pair in plain.scope["headers"] if pair[0] != b"content-type"]
         super().__init__(plain.scope, plain.receive)
         self.service: Service = self.app.state.service
-        self.call = Call(route, request_id.get() or "", anonymous=route == ERASURES)
+        self.call = Call(route, request_id.get() or "", anonymous=policy.anonymous)
+        self.role = policy.role
         self.arrived = time.monotonic()
         self.sent_headers = headers_of(self.scope)
         self.content, self.payload = b"", None
@@ -36,12 +42,13 @@ class ApiRequest(Request):
     async def json(self) -> Any:
         return self.payload
 
-    def authorize(self, role: Role | Literal["public"]) -> Caller:
+    def authorize(self) -> Caller:
         access: Access = self.app.state.access
-        caller = access.anyone(self.sent_headers) if role == "public" else access.identify(self.sent_headers)
+        if self.role == "public":
+            return access.anyone(self.sent_headers)
+        caller = access.identify(self.sent_headers)
         self.call.caller = self.scope["user"] = caller.name
-        if role != "public":
-            caller.require(role)
+        caller.require(self.role)
         return caller
 
     def model(self, name: str | None) -> Model:

@@ -9,7 +9,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from app.api.audited import audited
-from app.api.request import ApiRequest
+from app.api.request import ApiRequest, Policy
 from app.settings import Role
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
@@ -17,32 +17,32 @@ READING = frozenset({"GET", "HEAD"})
 DOCUMENTATION = ("/openapi.json", "/docs", "/docs/oauth2-redirect")
 
 
-def requires(role: Role | Literal["public"]) -> Callable[[Endpoint], Endpoint]:
+def requires(role: Role | Literal["public"], *, anonymous: bool = False) -> Callable[[Endpoint], Endpoint]:
     """State who may call a route. It goes under the router's decorator."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["role"] = role
+        vars(endpoint)["policy"] = Policy(role, anonymous)
         return endpoint
 
     return mark
 
 
-def role_of(route: APIRoute | RouteContext) -> Role | Literal["public"]:
-    if "role" not in vars(route.endpoint):
+def policy_of(route: APIRoute | RouteContext) -> Policy:
+    if "policy" not in vars(route.endpoint):
         raise TypeError(f"The route {route.path} states no role; decorate it with @requires(...)")
-    role: Role | Literal["public"] = vars(route.endpoint)["role"]
-    return role
+    policy: Policy = vars(route.endpoint)["policy"]
+    return policy
 
 
 class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handler, role = super().get_route_handler(), role_of(self)
+        handler, policy = super().get_route_handler(), policy_of(self)
 
         async def guarded(plain: Request) -> Response:
-            request = ApiRequest(plain, self.path)
+            request = ApiRequest(plain, self.path, policy)
             if request.method not in READING:
-                return await audited(request, role, handler)
-            request.authorize(role)
+                return await audited(request, handler)
+            request.authorize()
             return await handler(request)
 
         return guarded

@@ -8,7 +8,7 @@ from starlette.types import Receive
 
 from app.api import limits
 from app.api.problems import Refusal
-from app.service.lanes import Capacity
+from app.service.limiting import Capacity
 
 
 class Upload:

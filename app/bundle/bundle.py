@@ -1,61 +1,22 @@
-"""A trained model with all its parts, ready to answer."""
+"""A trained model, as its folder holds it."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from pydantic import TypeAdapter
 
 from app.arrays import Files
-from app.bundle.folder import read_folder
-from app.counterfactuals.explainer import Explainer
+from app.bundle.folder import Manifest, read_folder
+from app.bundle.parts import Parts
 from app.eventlog.engine_rows import Routing
-from app.eventlog.task import Task
-from app.eventlog.trace import Trace
-from app.predictor.curves import Curves
-from app.predictor.predictor import Predictor
-from app.predictor.processing_time.model import ProcessingTime
 
-EXAMPLES, ROUTING = "examples.json", "routing.json"
-EXAMPLES_JSON = TypeAdapter(tuple[Trace, ...])
+ROUTING = "routing.json"
 
 
-@dataclass(frozen=True, eq=False)
-class Bundle:
-    path: Path
-    version: str
-    trained_at: datetime
-    task: Task
-    quality: dict[str, Any]
-    files: Files
-    predictor: Predictor
-    explainer: Explainer
-    processing_time: ProcessingTime | None
-    curves: Curves
-    examples: tuple[Trace, ...]
-    routing: Routing
-
-    @cached_property
-    def name(self) -> str:
-        return self.task.name
+class Bundle(Parts):
+    def __init__(self, path: Path, manifest: Manifest, files: Files) -> None:
+        super().__init__(manifest.task, files)
+        self.path, self.name, self.version = path, manifest.task.name, manifest.version
+        self.trained_at, self.quality = manifest.trained_at, manifest.quality
+        self.routing = Routing.model_validate_json(files.get(ROUTING, b"{}"))
 
 
 def load_bundle(path: Path) -> Bundle:
-    manifest, files = read_folder(path)
-    predictor = Predictor.from_files(files, manifest.task)
-    return Bundle(
-        path=path,
-        version=manifest.version,
-        trained_at=manifest.trained_at,
-        task=manifest.task,
-        quality=manifest.quality,
-        files=files,
-        predictor=predictor,
-        explainer=Explainer(files, manifest.task, predictor),
-        processing_time=ProcessingTime.from_files(files),
-        curves=Curves.from_files(files),
-        examples=EXAMPLES_JSON.validate_json(files[EXAMPLES]),
-        routing=Routing.model_validate_json(files.get(ROUTING, b"{}")),
-    )
+    return Bundle(path, *read_folder(path))

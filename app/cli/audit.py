@@ -18,7 +18,7 @@ audit = typer.Typer(help="Export or purge the audit log of COUNTERFLOW_DATABASE_
 
 
 def _moment(text: str) -> float:
-    from app.api.schemas.fields import query_time
+    from app.api.fields import query_time
 
     try:
         return query_time(text)
@@ -40,15 +40,15 @@ def export(
     ] = None,
 ) -> None:
     """Write a case's or a period's records as JSON Lines, oldest first."""
-    from app.service import auditing
+    from app.audit.export import export as export_records
+    from app.audit.queries import Selection
     from app.service.serialise import to_json
-    from app.store.audit import Selection
 
     with _database() as database:
         if out:
             out.touch(mode=0o600)
         with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
-            for item in auditing.export(database, Selection(case_id, start, end)):
+            for item in export_records(database, Selection(case_id, start, end)):
                 file.write(f"{to_json(item)}\n".encode())
 
 
@@ -59,8 +59,8 @@ def purge(
     ] = None,
 ) -> None:
     """Delete the audit records and predictions that are older than the retention period."""
+    from app.audit import retention
     from app.settings import read_settings
-    from app.store import retention
 
     if (kept := read_settings(retention_days=days).retention_days) is None:
         raise InvalidSettings("Say how long to keep records, with --days or COUNTERFLOW_RETENTION_DAYS")

@@ -26,8 +26,8 @@ def demo(
 ) -> None:
     """Simulate a loan process, train on it once, and serve it."""
     from app import main
+    from app.cases.replay import replay
     from app.demo.history import last_day
-    from app.service.replay import replay
     from app.settings import read_settings
 
     settings = read_settings(models=folder / "models", host=host, port=port)

@@ -16,15 +16,16 @@ def evaluate(
     """Measure a bundle's predictions and counterfactuals on another log."""
     from app.bundle.bundle import load_bundle
     from app.cli.progress import progress_bars
-    from app.cli.quality import print_quality, write_report
     from app.eventlog.reading import read_like
+    from app.prediction.predictor import Predictor
     from app.training import evaluation
+    from app.training.report import print_quality, write_report
 
     loaded = load_bundle(bundle)
     task = loaded.task
     label = [task.outcome.attribute] if task.outcome.attribute else []
     features = [name for name in task.columns if name not in label]
-    encoding = loaded.predictor.encoding
+    encoding = loaded.part(Predictor).encoding
     events = read_like(task.log, log, label, features, list(encoding.categories), known=encoding.activities)
     with progress_bars() as progress:
         quality = evaluation.evaluate(loaded, events, log.name, progress)

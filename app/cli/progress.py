@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import rich.progress
 from rich.console import Console
 
-from app.training.progress import Progress
+from app.progress import Progress
 
 
 @contextmanager

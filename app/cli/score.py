@@ -30,11 +30,11 @@ def score(
     """Score every case of a log, offline."""
     from app.cli.progress import progress_bars
     from app.scoring.job import score_log
-    from app.scoring.scorer import Settings
+    from app.scoring.scorer import ScoreOptions
 
     with progress_bars() as progress:
         scored = score_log(
-            bundle, log, out, Settings(coverage, explain, running, as_of), workers, cluster, progress
+            bundle, log, out, ScoreOptions(coverage, explain, running, as_of), workers, cluster, progress
         )
     for note in scored.notes:
         typer.echo(f"Note: {note}", err=True)

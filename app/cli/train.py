@@ -19,8 +19,8 @@ def train(
     parsed = read_task(task)
 
     from app.cli.progress import progress_bars
-    from app.cli.quality import print_quality, write_report
     from app.training import pipeline
+    from app.training.report import print_quality, write_report
 
     folder = out or Path("models") / parsed.name
     with progress_bars() as progress:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from app.declare.rule import quoted
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
-from app.predictor.answer import Notice
+from app.prediction.answer import Notice
 
 
 class Controllable(NamedTuple):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from pydantic import TypeAdapter
 
 from app.arrays import Files
+from app.bundle.parts import Part, Parts
 from app.counterfactuals import actions, reasons
 from app.counterfactuals.actions import Controllable
 from app.counterfactuals.budget import Budget
@@ -24,8 +25,8 @@ from app.declare.rulebook import RuleBook
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
-from app.predictor.answer import Answer
-from app.predictor.predictor import Predictor
+from app.prediction.answer import Answer
+from app.prediction.predictor import Predictor
 
 if TYPE_CHECKING:
     from app.counterfactuals.revised_plus.descent import RevisedPlus
@@ -38,7 +39,7 @@ RESERVE_SHARE = 0.1
 RESERVE_PER_EVENT = 3e-5
 
 
-class Explainer:
+class Explainer(Part):
     def __init__(self, files: Files, task: Task, predictor: Predictor) -> None:
         self._files, self.task, self.predictor = files, task, predictor
         self.rules = RuleBook(STORED_RULES.validate_json(files[RULES_FILE]))
@@ -47,6 +48,10 @@ class Explainer:
         self.give_aways = frozenset(
             predictor.encoding.activities[each] for each in self.statistics.give_aways
         )
+
+    @classmethod
+    def load(cls, parts: Parts) -> Self:
+        return cls(parts.files, parts.task, parts.part(Predictor))
 
     @cached_property
     def revised_plus(self) -> "RevisedPlus":

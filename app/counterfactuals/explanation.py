@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from app.counterfactuals.edits import Edit
 from app.declare.rulebook import Report
 from app.eventlog.trace import Event
-from app.predictor.answer import Answer, Decision, Notice
+from app.prediction.answer import Answer, Decision, Notice
 
 Method = Literal["search", "revised_plus"]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
-from app.predictor.answer import Answer
+from app.prediction.answer import Answer
 
 
 class Factual(NamedTuple):

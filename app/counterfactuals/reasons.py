@@ -5,7 +5,7 @@ import numpy as np
 from app.counterfactuals.budget import Budget
 from app.counterfactuals.space import SearchSpace
 from app.declare.rule import quoted
-from app.predictor.answer import Answer, Notice
+from app.prediction.answer import Answer, Notice
 
 
 def not_needed(submitted: Answer, finished: bool) -> Notice | None:

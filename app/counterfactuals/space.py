@@ -18,7 +18,7 @@ from app.counterfactuals.variations import Risk, Variations
 from app.declare.rulebook import RuleBook
 from app.declare.tables import Tables, padded
 from app.networks.manifold import Manifold
-from app.predictor.predictor import Predictor
+from app.prediction.predictor import Predictor
 
 
 class SearchSpace:

@@ -13,8 +13,8 @@ from app.arrays import Bools, Floats, Ints
 from app.eventlog.trace import Event, Trace
 from app.networks.inputs import Inputs, Moments, read_moments
 from app.networks.steps import Steps, tabulate
-from app.predictor.calibration import DEFAULT_COVERAGE
-from app.predictor.predictor import Predictor
+from app.prediction.calibration import DEFAULT_COVERAGE
+from app.prediction.predictor import Predictor
 
 
 class Risk(NamedTuple):
@@ -44,11 +44,14 @@ class Variations:
 
     def risk(self, candidates: Ints, coverage: float = DEFAULT_COVERAGE) -> Risk:
         forecast = self._predictor.forecaster(*self._at_their_ends(candidates), dropout=False)
-        verdict = self._predictor.decide(forecast, coverage)
-        members = self._predictor.calibration.probability(forecast.member_logits, forecast.view)
-        members[:, verdict.observed] = 1
+        decisions = self._predictor.decide(forecast, coverage)
+        members = self._predictor.calibration.probability(forecast.member_logits, forecast.pattern)
+        members[:, decisions.observed] = 1
         return Risk(
-            verdict.probability, members.T, ~verdict.undesired, ~(verdict.undesired | verdict.ambiguous)
+            decisions.probability,
+            members.T,
+            ~decisions.undesired,
+            ~(decisions.undesired | decisions.ambiguous),
         )
 
     def inputs(self, candidates: Ints) -> Inputs:

@@ -10,7 +10,7 @@ from app.eventlog.headers import fold
 from app.eventlog.log import EventLog
 from app.eventlog.stamps import is_dated
 from app.eventlog.task import Task
-from app.training.leakage import find_leak
+from app.labels.leakage import find_leak
 
 MOST_CATEGORIES = 200
 BOOKKEEPING = re.compile(r"^(column \d+|Unnamed: \d+|@@.*|__.*__|index)$")

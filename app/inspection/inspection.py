@@ -11,9 +11,9 @@ from app.eventlog.task import Features, LogSource, Outcome, Task
 from app.inspection.features import judge_features
 from app.inspection.outcomes import Candidate, candidate_outcomes, endings
 from app.inspection.summary import Summary, summarise
-from app.training.labels import FEWEST_OF_A_CLASS, label_cases
-from app.training.leakage import refuse_leaks
-from app.training.names import absent_names, refuse_misspelt
+from app.labels.labelling import FEWEST_OF_A_CLASS, label_cases
+from app.labels.leakage import refuse_leaks
+from app.labels.names import absent_names, refuse_misspelt
 
 SAMPLE_CASES = 2_000
 SURELY_ENDINGS = 0.7

@@ -13,6 +13,8 @@ from app.arrays import Bools, Floats
 ABSENT = 0
 """The token of a resource or category that is not given or not known."""
 TIME_UNITS = 3
+FEWEST_CASES = 3
+"""A value seen in fewer cases teaches nothing, and may identify a person."""
 
 
 class Scale(BaseModel):

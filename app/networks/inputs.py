@@ -56,7 +56,7 @@ def read_moments(
     numbers = _carry_forward(padded.numbers, padded.numbers >= 0)
     activities, resources = padded.activity[:, 1:], padded.resource[:, 1:]
     gap = padded.gap[:, 1:].copy()
-    gap[:, 0] = started_at * 0  # NaN without times
+    gap[:, 0] = np.where(np.isnan(started_at), np.nan, 0)
     elapsed = gap.cumsum(axis=1)
     measures = np.empty((*gap.shape, 3 + numbers.shape[2]))
     measures[..., 0], measures[..., 1], measures[..., 3:] = (
@@ -105,7 +105,7 @@ def read_moments(
 
 def _clock(encoding: Encoding, started_at: Floats, now: Floats, silence: Floats) -> list[Floats]:
     span = encoding.deadline or encoding.horizon
-    silence = silence + now * 0  # NaN without times
+    silence = np.where(np.isnan(now), np.nan, silence)
     time = started_at + now
     return [
         encoding.elapsed(now),

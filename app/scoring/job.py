@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import loky
 import polars as pl
 
-from app.bundle.folder import read_folder
+from app.bundle.bundle import load_bundle
 from app.errors import InvalidLog
 from app.eventlog.reading import read_like, source_like
+from app.prediction.predictor import Predictor
+from app.progress import Progress, silent
 from app.scoring.output import check_destination, write_scores
-from app.scoring.scorer import Scorer, Settings
+from app.scoring.scorer import ScoreOptions, Scorer
 from app.scoring.workers import on_cluster, on_cores
-from app.training.progress import Progress, silent
 
 # The pieces are the same wherever they run, and so are the results, to the last bit.
 CASES_A_PIECE, CASES_A_PIECE_EXPLAINED = 2_000, 50
@@ -29,19 +29,19 @@ class Scored(NamedTuple):
 
 
 def score_log(
-    bundle: Path,
+    folder: Path,
     path: Path,
     out: Path,
-    settings: Settings,
+    options: ScoreOptions,
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
 ) -> Scored:
-    manifest, files = read_folder(bundle)
-    task = manifest.task
+    bundle = load_bundle(folder)
+    task = bundle.task
     check_destination(out, source_like(task.log, path).path)
-    scorer = Scorer(task, manifest.version, files, settings)
-    encoding = replace(scorer).predictor.encoding  # of a copy: a loaded model cannot travel
+    scorer = Scorer(bundle.unloaded(), bundle.version, options)
+    encoding = bundle.part(Predictor).encoding
     progress("Reading the log", 0)
     log = read_like(
         task.log,
@@ -52,7 +52,7 @@ def score_log(
     )
     progress("Reading the log", 1)
     _require_none_later(log.events, scorer.as_of)
-    size = CASES_A_PIECE_EXPLAINED if settings.explain else CASES_A_PIECE
+    size = CASES_A_PIECE_EXPLAINED if options.explain else CASES_A_PIECE
     pieces = -(-log.case_count // size)
     if cluster:
         frames = on_cluster(scorer, log.parts(size), workers or pieces, cluster)

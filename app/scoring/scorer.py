@@ -11,14 +11,13 @@ from typing import Any
 import orjson
 import polars as pl
 
-from app.arrays import Files
+from app.bundle.parts import Parts
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Explanation, Options
 from app.eventlog.log import EventLog
-from app.eventlog.task import Task
 from app.eventlog.trace import Trace
-from app.predictor.flat import FlatAnswer, flat_answer
-from app.predictor.predictor import Predictor
+from app.prediction.flat import FlatAnswer, flat_answer
+from app.prediction.predictor import Predictor
 
 NO_HURRY = 60.0  # seconds a case: an offline result should not depend on how busy a worker is
 NUMBERS = ("probability", "remaining_seconds", "counterfactual_probability")
@@ -36,7 +35,7 @@ def _without_collection() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScoreOptions:
     coverage: float = 0.9
     explain: bool = False
     running: bool = False
@@ -48,49 +47,45 @@ class Settings:
 class Scorer:
     """It travels to the workers as plain bytes, and each builds its own model on first use."""
 
-    task: Task
+    parts: Parts
     version: str
-    files: Files
-    settings: Settings
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        return Predictor.from_files(self.files, self.task)
-
-    @cached_property
-    def explainer(self) -> Explainer:
-        return Explainer(self.files, self.task, self.predictor)
+    options: ScoreOptions
 
     @cached_property
     def as_of(self) -> float | None:
-        moment = self.settings.as_of
-        return moment.replace(tzinfo=moment.tzinfo or self.task.log.timezone).timestamp() if moment else None
+        moment = self.options.as_of
+        return (
+            moment.replace(tzinfo=moment.tzinfo or self.parts.task.log.timezone).timestamp()
+            if moment
+            else None
+        )
 
     @_without_collection()
     def score(self, part: EventLog) -> pl.DataFrame:
         # A counterfactual may remove the event that first gave a value, so it needs the repeats.
-        part = part if self.settings.explain else part.without_repeats()
+        part = part if self.options.explain else part.without_repeats()
         traces = list(map(self._as_asked, part.traces()))
-        if self.settings.explain:
-            options = Options(coverage=self.settings.coverage, budget=NO_HURRY)
-            explanations = [self.explainer.explain(trace, options) for trace in traces]
+        if self.options.explain:
+            search = Options(coverage=self.options.coverage, budget=NO_HURRY)
+            explanations = [self.parts.part(Explainer).explain(trace, search) for trace in traces]
             rows = [_cells(flat_answer(each.answer)) | _advice(each) for each in explanations]
         else:
             rows = [
-                _cells(flat_answer(each)) for each in self.predictor.predict(traces, self.settings.coverage)
+                _cells(flat_answer(each))
+                for each in self.parts.part(Predictor).predict(traces, self.options.coverage)
             ]
         answers = pl.DataFrame(rows, {key: _kind(key) for key in rows[0]})
         return answers.select(
             pl.Series("case_id", [trace.case_id for trace in traces]),
-            pl.lit(self.task.name).alias("model"),
+            pl.lit(self.parts.task.name).alias("model"),
             pl.lit(self.version).alias("model_version"),
             pl.Series("finished", [trace.finished for trace in traces]),
             pl.all(),
         )
 
     def _as_asked(self, trace: Trace) -> Trace:
-        if self.task.log.finished_when or not self.settings.running:
-            trace = self.task.log.close(trace)
+        if self.parts.task.log.finished_when or not self.options.running:
+            trace = self.parts.task.log.close(trace)
         return trace if self.as_of is None else trace._replace(as_of=self.as_of)
 
 

@@ -1,1 +1,1 @@
-"""The operations, with no HTTP in them."""
+"""What one worker holds for all capabilities: models, the database, the recorder, logs and metrics."""

@@ -3,30 +3,11 @@
 import time
 from dataclasses import dataclass, field
 from secrets import token_hex
-from typing import Any
 
-from typing_extensions import TypedDict
-
-from app.predictor.answer import Answer
-from app.predictor.flat import FlatAnswer, flat_answer
+from app.service.metrics import Decided
 from app.service.models import Model, Models
-from app.service.scoring import Question
-from app.service.serialise import to_json
 from app.store.payloads import Payloads, of_answer, of_refusal
 from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
-
-WORRY = {"on_track": 0, "abstain": 1, "at_risk": 2}
-
-
-class Identity(TypedDict):
-    request_id: str
-    model: str
-    model_version: str
-    case_id: str | None
-
-
-class Reply(Identity, FlatAnswer):
-    pass
 
 
 def new_request_id() -> str:
@@ -44,6 +25,7 @@ class Call:
     caller: str | None = None
     status: int = 200
     recorded: bool = False
+    """Whether the route has written the record itself, along with a change."""
     body: bytes | None = None
     request: str | None = None
     """The body as compact JSON, if it is JSON."""
@@ -52,11 +34,10 @@ class Call:
     mentions: list[Mention] = field(default_factory=list)
     """The cases whose erasure must reach this record."""
     refused_positions: set[int] = field(default_factory=set)
-    answers: list[tuple[str, Answer]] = field(default_factory=list)
-    """Each with its model's name."""
+    decisions: list[Decided] = field(default_factory=list)
+    predictions: list[Prediction] = field(default_factory=list)
+    latest: list[LatestAnswer] = field(default_factory=list)
     _models: dict[str | None, Model] = field(default_factory=dict)
-    _predictions: list[Prediction] = field(default_factory=list)
-    _latest: list[LatestAnswer] = field(default_factory=list)
 
     def model(self, models: Models, name: str | None) -> Model:
         """The same version and calibration for the whole of a batch."""
@@ -65,33 +46,12 @@ class Call:
             self._models[name] = self._models.setdefault(model.bundle.name, model)
         return self._models[name]
 
-    def identity(self, question: Question) -> Identity:
-        return {
-            "request_id": self.request_id,
-            "model": question.model.bundle.name,
-            "model_version": question.model.bundle.version,
-            "case_id": question.trace.case_id,
-        }
-
-    def reply(self, question: Question, answer: Answer, position: int | None = None) -> Reply:
-        """The flat keys of an answer, which is stored along with the audit row."""
-        bundle, case_id = question.model.bundle, question.trace.case_id
-        if question.warnings:
-            answer = answer._replace(warnings=question.warnings + answer.warnings)
-        reply: Reply = {**self.identity(question), **flat_answer(answer)}
-        if not question.what_if:
-            self.answers.append((bundle.name, answer))
-            self._predictions.append(_prediction(self.time, reply, answer))
-            if case_id is not None:
-                self._latest.append(_latest(self.time, position, case_id, question, reply))
-        return reply
-
     def answered(self, response: str) -> Entry:
         kept = of_answer(Payloads(self.request, response), self._named(), self.refused_positions)
         row = self._row(self.status, kept)
         if self.idempotency_key:
             row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
-        return Entry(row, self._mentions(), self._predictions, self._latest)
+        return Entry(row, self._mentions(), self.predictions, self.latest)
 
     def replayed(self, first: AuditRow) -> Entry:
         row = self._row(first.status, Payloads(first.request, first.response))._replace(
@@ -123,30 +83,3 @@ class Call:
             request=None if self.anonymous else kept.request,
             response=kept.response,
         )
-
-
-def _latest(at: float, position: int | None, case_id: str, question: Question, reply: Reply) -> LatestAnswer:
-    shown: dict[str, Any] = dict(reply)
-    del shown["warnings"]  # They quote the request, and the `read` role may see no payload.
-    worry = None if question.trace.finished else WORRY[reply["decision"]] + reply["probability"]
-    started_at = question.trace.events[0].timestamp
-    return LatestAnswer(reply["model"], case_id, started_at, at, position, to_json(shown), worry)
-
-
-def _prediction(at: float, reply: Reply, answer: Answer) -> Prediction:
-    evidence, predicted = answer.evidence, answer.reason != "outcome_observed"
-    return Prediction(
-        time=at,
-        model=reply["model"],
-        model_version=reply["model_version"],
-        case_id=reply["case_id"],
-        probability_width=answer.probability_high - answer.probability_low,
-        high=answer.profile == "high",
-        decision=answer.decision,
-        holds_undesired="undesired" in answer.prediction_set if predicted else None,
-        holds_desired="desired" in answer.prediction_set if predicted else None,
-        asked_at=evidence.asked_at if evidence and evidence.remaining is not None else None,
-        remaining_low=reply["remaining_seconds_low"],
-        remaining_high=reply["remaining_seconds_high"],
-        evidence=to_json(tuple(evidence)) if evidence and reply["case_id"] else None,
-    )

@@ -3,21 +3,27 @@
 import collections
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from app.predictor.answer import Answer, Decision
 from app.service.models import Model
-from app.store.tally import COVERAGES, Tally
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 LATENCY_BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
+DECISIONS = ("at_risk", "on_track", "abstain")
+
+
+class Decided(NamedTuple):
+    model: str
+    decision: str
+    reason: str | None
+    has_unknown_activity: bool
 
 
 class Health(NamedTuple):
@@ -25,33 +31,20 @@ class Health(NamedTuple):
 
     models: Iterable[Model]
     refused_bundles: int
-    recent: Mapping[str, Tally] | None
-    """None while the database is down."""
+    gauges: Sequence[Metric] | None
+    """Those of the components; None while the database is down."""
 
     def collect(self) -> Iterator[Metric]:
-        yield _gauge("database_up", "Whether the database answers.", [], [([], self.recent is not None)])
-        yield _gauge(
+        yield gauge("database_up", "Whether the database answers.", [], [([], self.gauges is not None)])
+        yield gauge(
             "bundles_refused", "Bundles on disk that cannot be served.", [], [([], self.refused_bundles)]
         )
         ages = [
             ([model.bundle.name, model.bundle.version], _age(model.bundle.trained_at))
             for model in self.models
         ]
-        yield _gauge("model_age_seconds", "Time since training.", ["model", "version"], ages)
-        groups = [
-            ([name, group], tally, covered, labelled)
-            for name, tally in (self.recent or {}).items()
-            for group, (covered, labelled) in COVERAGES.items()
-            if tally.total(labelled)
-        ]
-        shares = [
-            (labels, tally.total(covered) / tally.total(whole)) for labels, tally, covered, whole in groups
-        ]
-        sizes = [(labels, tally.total(whole)) for labels, tally, _, whole in groups]
-        yield _gauge(
-            "live_coverage", "Share of recent predictions that held the truth.", ["model", "group"], shares
-        )
-        yield _gauge("live_coverage_predictions", "Predictions behind that share.", ["model", "group"], sizes)
+        yield gauge("model_age_seconds", "Time since training.", ["model", "version"], ages)
+        yield from self.gauges or ()
 
 
 class Metrics:
@@ -75,19 +68,15 @@ class Metrics:
     def add_model(self, name: str) -> None:
         """A series that starts at zero lets `rate` see its first rise."""
         self._unknown.labels(name)
-        for decision in get_args(Decision):
+        for decision in DECISIONS:
             self._decisions.labels(name, decision)
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         _series(self._requests, route, status).inc()
         _series(self._latency, route).observe(seconds)
 
-    def count_answers(self, answers: Iterable[tuple[str, Answer]]) -> None:
-        kinds = collections.Counter(
-            (model, answer.decision, answer.reason, _has_unknown_activity(answer))
-            for model, answer in answers
-        )
-        for (model, decision, reason, unknown), count in kinds.items():
+    def count_decisions(self, decisions: Iterable[Decided]) -> None:
+        for (model, decision, reason, unknown), count in collections.Counter(decisions).items():
             _series(self._decisions, model, decision).inc(count)
             if decision == "abstain":
                 _series(self._abstentions, model, reason).inc(count)
@@ -109,7 +98,7 @@ def _series(metric: Counter | Histogram, *labels: object) -> Any:
     return metric.labels(*labels)
 
 
-def _gauge(
+def gauge(
     name: str, meaning: str, labels: Sequence[str], samples: Iterable[tuple[list[str], float]]
 ) -> Metric:
     family = GaugeMetricFamily(f"counterflow_{name}", meaning, labels=labels)
@@ -120,7 +109,3 @@ def _gauge(
 
 def _age(trained_at: datetime) -> float:
     return time.time() - trained_at.timestamp()
-
-
-def _has_unknown_activity(answer: Answer) -> bool:
-    return any(warning.code == "unknown_activity" for warning in answer.warnings)

@@ -1,25 +1,22 @@
 """The models being served."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
 from app.bundle.bundle import Bundle, load_bundle
 from app.bundle.folder import bundle_folders, read_manifest
+from app.bundle.parts import Part
 from app.errors import DamagedBundle, InvalidRequest, InvalidSettings, UnknownModel
-from app.predictor.predictor import Predictor
-from app.store.calibrations import Calibration
+from app.store.records import CalibrationState
 
 
 class Model(NamedTuple):
     """A bundle under one calibration. A request keeps the one it started with, whatever is swapped in."""
 
     bundle: Bundle
-    predictor: Predictor
-    calibration: Calibration | None = None
+    calibration: CalibrationState | None = None
 
     @property
     def revision(self) -> int:
@@ -28,12 +25,6 @@ class Model(NamedTuple):
     @property
     def calibration_name(self) -> str:
         return f"feedback-{self.revision}" if self.calibration else "trained"
-
-
-def calibrated(bundle: Bundle, calibration: Calibration | None) -> Model:
-    if calibration is None:
-        return Model(bundle, bundle.predictor)
-    return Model(bundle, bundle.predictor.adapted(orjson.loads(calibration.state)), calibration)
 
 
 class Models:
@@ -76,8 +67,16 @@ def folders_by_name(models: Path) -> dict[str, list[Path]]:
     return {name: sorted(held, key=lambda folder: folder.name != name) for name, held in folders.items()}
 
 
-def load_bundles(models: Path) -> list[Bundle]:
-    bundles = [load_bundle(folder) for folder, *_ in folders_by_name(models).values()]
+def load_whole(folder: Path, parts: Sequence[type[Part]]) -> Bundle:
+    """With its parts, so that no request has to load one or finds it damaged."""
+    bundle = load_bundle(folder)
+    for kind in parts:
+        bundle.find(kind)
+    return bundle
+
+
+def load_bundles(models: Path, load: Callable[[Path], Bundle] = load_bundle) -> list[Bundle]:
+    bundles = [load(folder) for folder, *_ in folders_by_name(models).values()]
     if not bundles:
         raise InvalidSettings(f"There is no bundle directly under {models}: run `counterflow train` first")
     return bundles

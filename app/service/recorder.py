@@ -7,13 +7,13 @@ from sqlalchemy import Connection
 
 from app.errors import DatabaseUnavailable, IdempotencyConflict, Unavailable
 from app.service.call import Call
-from app.service.lanes import Batcher, Capacity
+from app.service.limiting import Batcher, Capacity
 from app.service.metrics import Metrics
 from app.service.serialise import to_json
 from app.service.storage import Storage, in_time
-from app.store import audit, journal
+from app.store import journal
 from app.store.direct import DirectConnection
-from app.store.records import Entry
+from app.store.records import AuditRow, Entry
 from app.store.scrubbing import scrub
 
 SMALL_GROUP = 256 * 1024
@@ -43,7 +43,7 @@ class Recorder:
         """False where a duplicate took the idempotency key first, and nothing was written."""
         written = await self._commit(call.answered(response))
         if written:
-            self._metrics.count_answers(call.answers)
+            self._metrics.count_decisions(call.decisions)
         return written
 
     async def change(self, call: Call, change: Change) -> str | None:
@@ -56,7 +56,7 @@ class Recorder:
 
         try:
             with self._metrics.audit_failures.count_exceptions(Unavailable):
-                response = await self._storage.write(apply, patience=60)
+                response = await self._storage.write(apply, timeout=60)
         except journal.KeyTaken:
             return None
         if change.erases:
@@ -66,12 +66,12 @@ class Recorder:
     async def refusal(self, call: Call, status: int, response: str) -> None:
         await self._commit(call.refused(status, response))
 
-    async def replay(self, call: Call) -> str | None:
-        """The first answer given under the call's idempotency key, if there was one."""
+    async def replay(self, call: Call) -> AuditRow | None:
+        """The record of the first answer given under the call's idempotency key, if there was one."""
         if (key := call.idempotency_key) is None:
             return None
         with self._metrics.audit_failures.count_exceptions(Unavailable):
-            first = await self._storage.read(lambda db: audit.find(db, idempotency_key=key))
+            first = await self._storage.read(lambda db: journal.find(db, idempotency_key=key))
         if first is None:
             return None
         if first.fingerprint != call.fingerprint:
@@ -79,7 +79,7 @@ class Recorder:
         if call.anonymous:  # An erasure, whose first attempt may have left bytes behind.
             await self._scrub()
         await self._commit(call.replayed(first))
-        return first.response
+        return first
 
     async def close(self) -> None:
         if self._direct:

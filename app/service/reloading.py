@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from app.bundle.bundle import Bundle, load_bundle
+from app.bundle.bundle import Bundle
 from app.bundle.folder import read_version
 from app.service.models import Models, folders_by_name
 
@@ -13,8 +13,14 @@ log = logging.getLogger(__name__)
 
 
 class Reloader:
-    def __init__(self, folder: Path, models: Models, install: Callable[[Bundle], Awaitable[None]]) -> None:
-        self._folder, self._models, self._install = folder, models, install
+    def __init__(
+        self,
+        folder: Path,
+        models: Models,
+        load: Callable[[Path], Bundle],
+        install: Callable[[Bundle], Awaitable[None]],
+    ) -> None:
+        self._folder, self._models, self._load, self._install = folder, models, load, install
         self._duplicates: set[Path] = set()
         self._damaged: dict[Path, list[tuple[str, int]]] = {}
         """Each folder that failed to load, with its files' times: it is tried again when they change."""
@@ -47,7 +53,7 @@ class Reloader:
         try:
             if read_version(folder) in (model.bundle.version for model in self._models):
                 return None
-            return load_bundle(folder)
+            return self._load(folder)
         except Exception as error:  # Whatever is wrong with one folder must not hold up the others.
             log.error("Not serving %s: %s", folder, error)
             self._damaged = self._damaged | {folder: stamp}  # A new dict: another thread may be reading it.

@@ -1,123 +1,138 @@
-"""The parts of one worker, and their life cycle."""
+"""One worker: what all capabilities share, the components that they add, and the life cycle of both."""
 
 import asyncio
 import logging
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from prometheus_client import Metric
+from sqlalchemy import select
 
 from app.bundle.bundle import Bundle
+from app.bundle.parts import Part
 from app.errors import Unavailable
-from app.service import calibrating
-from app.service.calibrating import Calibrator
-from app.service.explaining import Explainers
-from app.service.lanes import Lane
+from app.service.limiting import BoundedPool
 from app.service.metrics import Health, Metrics
-from app.service.models import Models, load_bundles
-from app.service.monitoring import recent_tallies
+from app.service.models import Model, Models, load_bundles, load_whole
 from app.service.recorder import Recorder
 from app.service.reloading import Reloader
-from app.service.scoring import Scorer
 from app.service.storage import Storage
 from app.settings import Settings
-from app.store import journal, retention, tallies
+from app.store import journal
 from app.store.database import Database
 from app.store.migrate import migrate
 
 log = logging.getLogger(__name__)
 
+Job = Callable[[], Awaitable[object]]
+PROBE_SECONDS = 3
+
+
+class Component:
+    """What a capability keeps for as long as a worker runs. It overrides the steps that it needs."""
+
+    def __init__(self, service: "Service") -> None:
+        self.service = service
+
+    async def prepare(self, model: Model) -> Model:
+        """Called before the first request meets a new version of a model."""
+        return model
+
+    def jobs(self) -> dict[Job, float]:
+        """Background work, each with the seconds between its runs."""
+        return {}
+
+    async def gauges(self) -> Iterable[Metric]:
+        return ()
+
+    def close(self) -> None:
+        pass
+
+
+SomeComponent = TypeVar("SomeComponent", bound=Component)
+
 
 class Service:
     """Building it raises any fault in the settings, the database or a bundle; `running` makes it serve."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, parts: Sequence[type[Part]], components: Sequence[type[Component]]
+    ) -> None:
         self.settings = settings
         self.models = Models()
         self.metrics = Metrics()
-        self.compute = Lane("computations", threads=2, queue=64)
-        self.scorer = Scorer(self.compute)
+        self.compute = BoundedPool("computations", threads=2, queue=64)
         self.storage = Storage(Database(settings.database_url), "queries", threads=6)
         self.recorder = Recorder(self.storage, self.metrics)
-        self._calibrator = Calibrator(self.models, self.storage)
-        self._reloader = Reloader(settings.models, self.models, self._install)
-        self.explainers = Explainers(settings, self.scorer)  # Its processes warm up meanwhile.
+        load = partial(load_whole, parts=parts)
+        self._reloader = Reloader(settings.models, self.models, load, self._install)
+        self._components: dict[type[Component], Any] = {kind: kind(self) for kind in components}
         try:
-            self._first_bundles = load_bundles(settings.models)
+            self._first_bundles = load_bundles(settings.models, load)
             migrate(self.storage.database)
         except BaseException:
             self.close()
             raise
 
+    def component(self, kind: type[SomeComponent]) -> SomeComponent:
+        component: SomeComponent = self._components[kind]
+        return component
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        chores = []
+        tasks = []
         try:
             while self._first_bundles:
                 await self._install(self._first_bundles.pop())
-            chores = [
-                asyncio.create_task(_repeat(chore, seconds)) for chore, seconds in self._chores().items()
-            ]
+            jobs: dict[Job, float] = {self._reloader.look: 1}
+            for component in self._components.values():
+                jobs |= component.jobs()
+            tasks = [asyncio.create_task(_repeat(job, seconds)) for job, seconds in jobs.items()]
             yield
         finally:
-            for chore in chores:
-                chore.cancel()
-            await asyncio.gather(*chores, return_exceptions=True)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
             await self.recorder.close()
             self.close()
 
     def close(self) -> None:
-        self.explainers.close()
+        for component in self._components.values():
+            component.close()
         self.storage.database.close()
 
     async def require_ready(self) -> None:
-        await self.storage.write(journal.require_writable, patience=3)
+        await self.storage.write(journal.require_writable, timeout=PROBE_SECONDS)
 
     async def exposition(self) -> bytes:
-        recent = None
+        gauges = None
         with suppress(Unavailable):
-            recent = await self.storage.read(lambda db: recent_tallies(db, self.models.names), patience=3)
-        return self.metrics.exposition(Health(self.models, len(self._reloader.refused), recent))
-
-    def _chores(self) -> dict[Callable[[], Awaitable[object]], float]:
-        return {
-            self._reload: 1,
-            self._calibrator.follow: calibrating.POLL_SECONDS,
-            self._calibrator.recompute: 0.5,
-            self._compact: 2,
-            self._purge: 3600,
-        }
+            await self.storage.read(lambda db: db.scalar(select(1)), timeout=PROBE_SECONDS)
+            gauges = [gauge for each in self._components.values() for gauge in await each.gauges()]
+        return self.metrics.exposition(Health(self.models, len(self._reloader.refused), gauges))
 
     async def _install(self, bundle: Bundle) -> None:
-        """Everything is warm before the first request meets the new version."""
-        await self._calibrator.current(bundle)  # With the database down, fail before anything is replaced.
-        await self.explainers.prepare(bundle)
-        self.models.put(await self._calibrator.current(bundle))
+        # With the database down, fail before any component has given up the version that is being served.
+        await self.storage.read(lambda db: db.scalar(select(1)))
+        model = Model(bundle)
+        for component in self._components.values():
+            model = await component.prepare(model)
+        self.models.put(model)
         self.metrics.add_model(bundle.name)
         log.info("Serving %s, version %s", bundle.name, bundle.version)
 
-    async def _reload(self) -> None:
-        for model in self.models:
-            await self.explainers.prepare(model.bundle)
-        await self._reloader.look()
 
-    async def _compact(self) -> None:
-        await self.storage.write(tallies.compact, patience=60)
-
-    async def _purge(self) -> None:
-        if days := self.settings.retention_days:
-            deleted = await asyncio.to_thread(retention.purge, self.storage.database, days, time.time())
-            log.info("Purged records older than %g days", days, extra={"fields": {"deleted": deleted}})
-
-
-async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
-    """A fault is logged when it begins, and the chore goes on being tried."""
+async def _repeat(job: Job, seconds: float) -> None:
+    """A fault is logged when it begins, and the job goes on being tried."""
     failing = False
     while True:
         try:
-            await chore()
+            await job()
             failing = False
         except Exception:
             if not failing:
-                log.exception("The chore %s failed", chore.__name__.strip("_"))
+                log.exception("The background job %s failed", job.__qualname__)
             failing = True
         await asyncio.sleep(seconds)

@@ -8,35 +8,33 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from app.errors import DatabaseUnavailable
-from app.service.lanes import Lane
+from app.service.limiting import BoundedPool
 from app.store.database import Database
 
 Result = TypeVar("Result")
-PATIENCE_SECONDS = 10.0
+TIMEOUT_SECONDS = 10.0
 
 
 class Storage:
     def __init__(self, database: Database, what: str, threads: int) -> None:
         self.database = database
-        self._lane = Lane(what, threads, queue=256)
+        self._threads = BoundedPool(what, threads, queue=256)
 
-    async def read(self, query: Callable[[Connection], Result], patience: float = PATIENCE_SECONDS) -> Result:
-        return await self.run(lambda: _within(self.database.reading(), query), patience)
+    async def read(self, query: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+        return await self.run(lambda: _within(self.database.reading(), query), timeout)
 
-    async def write(
-        self, change: Callable[[Connection], Result], patience: float = PATIENCE_SECONDS
-    ) -> Result:
-        return await self.run(lambda: _within(self.database.writing(), change), patience)
+    async def write(self, change: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+        return await self.run(lambda: _within(self.database.writing(), change), timeout)
 
-    async def run(self, work: Callable[[], Result], patience: float = PATIENCE_SECONDS) -> Result:
-        return await in_time(self._lane.run(work), patience)
+    async def run(self, work: Callable[[], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+        return await in_time(self._threads.run(work), timeout)
 
 
-async def in_time(work: Coroutine[Any, Any, Result], patience: float = PATIENCE_SECONDS) -> Result:
+async def in_time(work: Coroutine[Any, Any, Result], timeout: float = TIMEOUT_SECONDS) -> Result:
     """It does not wait for the work to be cancelled, which takes an answer from the database too."""
     running = asyncio.create_task(work)
     try:
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(timeout):
             return await asyncio.shield(running)
     except TimeoutError as error:
         raise DatabaseUnavailable("The database did not answer in time; try again shortly") from error

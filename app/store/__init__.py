@@ -1,1 +1,1 @@
-"""The database: tables, the audit writer and queries."""
+"""The database: its schema, its connections, and what each request writes to it."""

@@ -66,12 +66,6 @@ class Database:
         with self.writing() if self.is_sqlite else self.reading() as connection:
             yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
 
-    def scrub(self) -> None:
-        """Drop the copies of erased rows that SQLite's write-ahead log still holds."""
-        if self.is_sqlite:
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
     def close(self) -> None:
         self.engine.dispose()
 

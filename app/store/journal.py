@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exc, false
+from sqlalchemy import Connection, exc, false, select
 
 from app.store import tables, tallies
 from app.store.bulk import Insert, insert_all
 from app.store.database import Database
-from app.store.records import Entry, LatestAnswer
+from app.store.records import AuditRow, Entry, LatestAnswer
 
 # A trace that begins after its id's case ended is a new case.
 IS_NEW = "excluded.started_at > coalesce(cases.finished_at, cases.reported_at)"
@@ -18,7 +18,7 @@ KEEP_THE_LATEST = f"""
         "time" = CASE WHEN excluded."time" > cases."time" THEN excluded."time" ELSE cases."time" END,
         "position" = excluded."position", answer = excluded.answer,
         started_at = coalesce(excluded.started_at, cases.started_at),
-        worry = CASE WHEN {IS_OPEN} THEN excluded.worry END,
+        priority = CASE WHEN {IS_OPEN} THEN excluded.priority END,
         undesired = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.undesired END,
         finished_at = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.finished_at END,
         reported_at = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.reported_at END,
@@ -77,6 +77,11 @@ def inserts(entries: Sequence[Entry]) -> tuple[Insert, ...]:
         Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
         tallies.change(predictions),
     )
+
+
+def find(connection: Connection, **columns: str) -> AuditRow | None:
+    row = connection.execute(select(tables.audit).filter_by(**columns)).first()
+    return AuditRow._make(row) if row else None
 
 
 def require_writable(connection: Connection) -> None:

@@ -57,7 +57,7 @@ class LatestAnswer(NamedTuple):
     time: float
     position: int | None
     answer: str
-    worry: float | None
+    priority: float | None
 
 
 class Entry(NamedTuple):
@@ -67,3 +67,11 @@ class Entry(NamedTuple):
     mentions: Sequence[Mention] = ()
     predictions: Sequence[Prediction] = ()
     latest: Sequence[LatestAnswer] = ()
+
+
+class CalibrationState(NamedTuple):
+    model_version: str
+    revision: int
+    """How many changes the model's feedback had seen."""
+    active_from: float
+    state: str

@@ -80,7 +80,7 @@ predictions = Table(
     _index_where_set("predictions_by_case", "case_id"),
 )
 
-# The latest answer for each case, and its outcome once reported. `worry` is null when it is closed.
+# The latest answer for each case, and its outcome once reported. `priority` is null when it is closed.
 # `asked_late` is set while predictions that came after the report wait for their label.
 # Predictions up to the time `reused_after` are those of an earlier case with the same id.
 cases = Table(
@@ -92,7 +92,7 @@ cases = Table(
     Column("time", Double, nullable=False),
     Column("position", Integer),
     Column("answer", Text),
-    Column("worry", Double),
+    Column("priority", Double),
     Column("undesired", Boolean),
     Column("finished_at", Double),
     Column("reported_at", Double),
@@ -100,7 +100,7 @@ cases = Table(
     Column("reused_after", Double, nullable=False, server_default="-1"),
     _index_where_set("cases_asked_late", "asked_late"),
     _index_where_set("cases_by_start", "model", "started_at"),
-    _index_where_set("cases_by_worry", "model", "worry"),
+    _index_where_set("cases_by_priority", "model", "priority"),
     _index_where_set("cases_by_report", "model", "reported_at"),
 )
 

@@ -1,1 +1,1 @@
-"""From a task file to a fitted bundle and its quality report."""
+"""`train` and `evaluate`: they run each capability's fitter, and report on the result."""

@@ -5,16 +5,13 @@ from itertools import compress
 from typing import Any
 
 from app.bundle.bundle import Bundle
+from app.capabilities import CAPABILITIES
 from app.errors import InvalidLog
 from app.eventlog.log import EventLog
-from app.training.baseline import BASELINE, STORED_BASELINE
-from app.training.counterfactual_quality import assess_counterfactuals
+from app.labels.labelling import Labelled, label_log
+from app.progress import Progress
 from app.training.fingerprints import FINGERPRINTS, among
-from app.training.labels import Labelled, label_log
-from app.training.processing_time.quality import processing_time_quality
-from app.training.progress import Progress
-from app.training.quality import assess
-from app.training.quality_verdict import with_verdict
+from app.training.verdict import with_verdict
 
 ALL_LEARNED = "The model learned from these very cases, so the figures flatter it."
 MAYBE_LEARNED = "This bundle does not record its training cases; any that this log holds flatter the figures."
@@ -27,18 +24,13 @@ def evaluate(bundle: Bundle, log: EventLog, log_name: str, progress: Progress) -
         raise InvalidLog(f"The log has no case with a known outcome.{labelled.left_out}")
     labelled, caveat = _without_training_cases(bundle, labelled)
     cases = labelled.cases
-    progress("Predicting", 0)
-    quality = assess(bundle.predictor, STORED_BASELINE.validate_json(bundle.files[BASELINE]), cases)
-    steps = processing_time_quality(bundle.processing_time, cases, cases) if bundle.processing_time else None
-    progress("Predicting", 1)
-    figures = assess_counterfactuals(bundle.explainer, cases, progress)
-    measured = figures._asdict() | {"distances": figures.distances and figures.distances._asdict()}
-    return {
+    quality: dict[str, Any] = {
         "evaluated": {"log": log_name, "at": datetime.now(UTC).isoformat(timespec="seconds")},
         "cases": labelled.account(held_out=0 if caveat else len(cases)),
-        **with_verdict({**quality, "processing_time": steps or None}, caveat),
-        "counterfactuals": {**bundle.quality["counterfactuals"], "measured": measured},
     }
+    for capability in CAPABILITIES:
+        quality |= capability.load_fitter().evaluate(bundle, cases, progress)
+    return with_verdict(quality, caveat)
 
 
 def _without_training_cases(bundle: Bundle, labelled: Labelled) -> tuple[Labelled, str | None]:

@@ -3,16 +3,20 @@
 from pathlib import Path
 
 from app.bundle.bundle import ROUTING, Bundle, load_bundle
+from app.bundle.fitter import TrainingData
 from app.bundle.folder import require_writable, write_folder
 from app.declare.decl import read_decl
 from app.eventlog.reading import read_log
 from app.eventlog.task import Task
-from app.training.labels import label_log, require_both_outcomes
-from app.training.leakage import refuse_leaks
-from app.training.names import refuse_misspelt
-from app.training.progress import Progress, silent
+from app.labels.labelling import label_log, require_both_outcomes
+from app.labels.leakage import refuse_leaks
+from app.labels.names import refuse_misspelt
+from app.labels.split import split_by_time
+from app.progress import Progress, silent
+from app.training.fingerprints import FINGERPRINTS, fingerprints
+from app.training.verdict import with_verdict
 
-FOREST_CASES = 10_000
+SAMPLED_TRACES = 10_000
 
 
 def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
@@ -26,12 +30,15 @@ def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> 
     if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
         read_decl(task.actions.rules, log.activities)
     progress("Reading the log", 1)
-    steps = list(log.sample(FOREST_CASES).traces())
+    traces = list(log.sample(SAMPLED_TRACES).traces())
     routing = {ROUTING: log.routing.model_dump_json().encode()}
     del log  # The fits need its memory.
 
-    from app.training.fitting import fit_bundle  # A mistake above is reported without waiting for torch.
+    from app.training.fitting import fit_all  # A mistake above is reported without waiting for torch.
 
-    files, quality = fit_bundle(task, labelled, steps, progress, seed)
-    write_folder(out, task, quality, {**files, **routing})
+    cases = labelled.cases
+    earlier, later = split_by_time(cases)
+    fitted = fit_all(TrainingData(task, cases, earlier, later, traces, seed), progress)
+    report = with_verdict({"cases": labelled.account(len(later)), **fitted.quality})
+    write_folder(out, task, report, {**fitted.files, **routing, FINGERPRINTS: fingerprints(cases)})
     return load_bundle(out)

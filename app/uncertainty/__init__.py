@@ -1,1 +1,1 @@
-"""Conformal prediction, profiles, the quantile forest, ICE, PDP and SHAP."""
+"""Conformal quantiles, uncertainty profiles and Shapley values, on plain arrays."""

@@ -1,11 +1,11 @@
 """REVISE+, the paper's ablation of REVISED+: a VAE of its own, and no Declare term in either loss."""
 
 from app.bundle.folder import MANIFEST, read_folder, write_folder
+from app.counterfactuals.fit.vae import fit_vae
 from app.counterfactuals.revised_plus.descent import RevisedPlus
 from app.counterfactuals.revised_plus.losses import Weights
 from app.networks.lstm import Committee
 from app.networks.vae import Vae
-from app.training.vae import fit_vae
 
 
 def revise_plus(log):

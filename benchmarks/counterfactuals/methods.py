@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from app.counterfactuals.explanation import Options
+from app.counterfactuals.fit.quality import Attempt, Figures, attempt, figures, spread
 from app.counterfactuals.revised_plus.descent import RevisedPlus
 from app.counterfactuals.revised_plus.starts import starts_for
 from app.eventlog.trace import Event
-from app.training.counterfactual_quality import Attempt, Figures, attempt, figures, spread
 from benchmarks.counterfactuals.ablation import revise_plus
 from tests.servers import Server
 

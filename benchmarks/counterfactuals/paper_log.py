@@ -6,10 +6,12 @@ import lightgbm
 
 from app.bundle.bundle import load_bundle
 from app.bundle.folder import MANIFEST
+from app.counterfactuals.explainer import Explainer
+from app.counterfactuals.fit.quality import activity_counts, factuals, ids_of
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
-from app.training.counterfactual_quality import activity_counts, factuals, ids_of
-from app.training.labels import label_cases
+from app.labels.labelling import label_cases
+from app.prediction.predictor import Predictor
 from app.training.pipeline import train
 from benchmarks.logs import data_folder
 from benchmarks.servers import CACHE
@@ -24,8 +26,8 @@ class PaperLog:
         self.cache = CACHE / "counterfactuals" / name
         folder = self.cache / "models" / name
         self.bundle = load_bundle(folder) if (folder / MANIFEST).exists() else train(self.task, folder)
-        self.explainer = self.bundle.explainer
-        self.activities = self.bundle.predictor.encoding.activities
+        self.explainer = self.bundle.part(Explainer)
+        self.activities = self.bundle.part(Predictor).encoding.activities
         self.factuals = factuals(self.explainer, self.test)
         self.deviant = sum(case.undesired for case in self.test)
 

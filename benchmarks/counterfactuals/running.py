@@ -10,20 +10,21 @@ import numpy as np
 import torch
 
 from app.bundle.folder import MANIFEST, read_folder, write_folder
+from app.bundle.parts import Parts
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
+from app.counterfactuals.fit.explainer import fit_explainer
+from app.counterfactuals.fit.quality import spread
 from app.counterfactuals.variations import Variations
 from app.demo.files import write_demo
 from app.demo.simulator import simulate, true_risk
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
-from app.predictor.predictor import Predictor
-from app.training.counterfactual_quality import spread
-from app.training.counterfactuals import fit_explainer
-from app.training.labels import label_cases
-from app.training.predictor import fit_predictor
-from app.training.prefixes import open_prefixes, thinned
-from app.training.split import split_by_time
+from app.labels.labelling import label_cases
+from app.labels.prefixes import open_prefixes, thinned
+from app.labels.split import split_by_time
+from app.prediction.fit.fitter import fit_predictor
+from app.prediction.predictor import Predictor
 from benchmarks.counterfactuals.report import percent, print_table
 from benchmarks.logs import labelled_task
 from benchmarks.servers import CACHE
@@ -63,11 +64,11 @@ def _held_out(name):
     )
     if not (folder / MANIFEST).exists():
         files = fit_predictor(task, earlier)
-        more, quality = fit_explainer(task, earlier, Predictor.from_files(files, task))
+        more, quality = fit_explainer(task, earlier, Parts(task, files).part(Predictor))
         write_folder(folder, task, quality, {**files, **more})
     _, files = read_folder(folder)
     prefixes = [prefix.trace for prefix in open_prefixes(task.outcome, thinned(later, 500))]
-    return Explainer(files, task, Predictor.from_files(files, task)), prefixes
+    return Explainer(files, task, Parts(task, files).part(Predictor)), prefixes
 
 
 def _demo(folder):

@@ -9,9 +9,10 @@ import sys
 
 import torch
 
-from app.predictor.predictor import Predictor
-from app.training.predictor import fit_predictor
-from app.training.split import by_start, split_by_time
+from app.bundle.parts import Parts
+from app.labels.split import by_start, split_by_time
+from app.prediction.fit.fitter import fit_predictor
+from app.prediction.predictor import Predictor
 from benchmarks.logs import TASKS, labelled_task
 from benchmarks.prediction import accuracy, coverage
 
@@ -32,7 +33,7 @@ def main():
         if options.validation:
             train, test = split_by_time(by_start(cases)[: len(train)])
         fits = [fit_predictor(task, train, seed=seed) for seed in range(options.seeds)]
-        predictors = [Predictor.from_files(files, task) for files in fits]
+        predictors = [Parts(task, files).part(Predictor) for files in fits]
         accuracies[name] = accuracy.measure(predictors, train, test)
         coverages[name] = coverage.measure(predictors[0], train, test)
     print(accuracy.table(accuracies), *coverage.tables(coverages), sep="\n\n")

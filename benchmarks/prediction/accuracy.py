@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from app.training.claims import model_claims
-from app.training.prefixes import open_prefixes
+from app.labels.prefixes import open_prefixes
+from app.prediction.fit.claims import model_claims
 from app.units import DAY
 from benchmarks.prediction.peer import Peer
 from benchmarks.tables import markdown

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from app.predictor.calibration import DEFAULT_COVERAGE
-from app.predictor.views import BANDS, band_name, band_of
-from app.training.claims import model_claims
-from app.training.prefixes import open_prefixes, thinned
-from app.training.quality import MOST_CASES
+from app.labels.prefixes import open_prefixes, thinned
+from app.prediction.calibration import DEFAULT_COVERAGE
+from app.prediction.fit.claims import model_claims
+from app.prediction.fit.quality import MOST_CASES
+from app.prediction.patterns import BANDS, band_name, band_of
 from benchmarks.prediction.peer import ConformalPeer
 from benchmarks.prediction.replay import replay
 from benchmarks.tables import markdown

@@ -11,10 +11,10 @@ from sklearn.feature_extraction import DictVectorizer
 from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
-from app.predictor.views import BANDS, band_of
-from app.training.prefixes import Prefix, open_prefixes
-from app.training.readings import one_of_each
-from app.training.split import split_by_time
+from app.labels.prefixes import Prefix, open_prefixes
+from app.labels.split import split_by_time
+from app.prediction.fit.held_out import one_of_each
+from app.prediction.patterns import BANDS, band_of
 from app.uncertainty.conformal import conformal_quantile
 
 SETTINGS = {"n_estimators": 200, "learning_rate": 0.04, "verbose": -1, "n_jobs": 1}

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from app.predictor.adaptation import History, adapt
+from app.prediction.adaptation import History, adapt
 
 REFRESHES = 40
 """The service recalibrates within a minute of a report. Here it is done this often, which is less kind."""

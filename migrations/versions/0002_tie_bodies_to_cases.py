@@ -6,7 +6,7 @@ import orjson
 import sqlalchemy as sa
 from alembic import op
 
-from app.api.schemas.fields import legible_case_id
+from app.api.fields import legible_case_id
 from app.store.payloads import Payloads, batch_key, of_answer, of_refusal
 
 revision = "0002"

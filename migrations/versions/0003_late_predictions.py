@@ -20,3 +20,10 @@ def upgrade() -> None:
             AND (started_at IS NULL OR started_at <= coalesce(finished_at, reported_at))
             AND (model, case_id) IN (SELECT model, case_id FROM predictions WHERE undesired IS NULL)
     """)
+
+    op.drop_index("cases_by_worry")
+    op.alter_column("cases", "worry", new_column_name="priority")
+    is_open = sa.text("priority IS NOT NULL")
+    op.create_index(
+        "cases_by_priority", "cases", ["model", "priority"], postgresql_where=is_open, sqlite_where=is_open
+    )

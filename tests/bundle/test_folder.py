@@ -7,6 +7,8 @@ from app.bundle import folder
 from app.bundle.bundle import load_bundle
 from app.bundle.folder import MANIFEST, bundle_folders, read_folder, require_writable, write_folder
 from app.errors import CannotTrain, DamagedBundle
+from app.prediction.examples import ExampleTraces
+from app.prediction.predictor import Predictor
 from tests.cases import task
 
 OLD, NEW = {"a.onnx": b"old", "b.json": b"{}"}, {"a.onnx": b"new", "c.json": b"[]"}
@@ -85,4 +87,6 @@ def test_a_bundle_holds_no_pickle_no_case_id_and_no_path(demo_bundle):
 def test_a_copy_opens_anywhere_and_answers_the_same(demo_bundle, tmp_path):
     copy = load_bundle(shutil.copytree(demo_bundle.path, tmp_path / "copy"))
     assert copy.version == demo_bundle.version
-    assert copy.predictor.predict(copy.examples) == demo_bundle.predictor.predict(copy.examples)
+    assert copy.part(Predictor).predict(copy.part(ExampleTraces).traces) == demo_bundle.part(
+        Predictor
+    ).predict(copy.part(ExampleTraces).traces)

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from app.counterfactuals.explainer import RULES_FILE, STORED_RULES, Explainer
 from app.declare.decl import parse_decl
+from app.prediction.predictor import Predictor
 
 
 def names(counterfactual):
@@ -46,5 +47,5 @@ def edited(activities, edits):
 
 def with_rules(bundle, decl, task=None):
     """The bundle's explainer, as if its task had also named these rules."""
-    rules = STORED_RULES.dump_json([*parse_decl(decl), *bundle.explainer.rules.rules])
-    return Explainer({**bundle.files, RULES_FILE: rules}, task or bundle.task, bundle.predictor)
+    rules = STORED_RULES.dump_json([*parse_decl(decl), *bundle.part(Explainer).rules.rules])
+    return Explainer({**bundle.files, RULES_FILE: rules}, task or bundle.task, bundle.part(Predictor))

@@ -4,11 +4,12 @@ from app.counterfactuals.explainer import Explainer
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
 from app.eventlog.task import Outcome
+from app.prediction.predictor import Predictor
 
 
 @pytest.fixture(scope="session")
 def explainer(demo_bundle):
-    return demo_bundle.explainer
+    return demo_bundle.part(Explainer)
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +18,9 @@ def by_label(demo_bundle):
     task = demo_bundle.task
     log, outcome = task.log.model_copy(update={"finished_when": ()}), Outcome(attribute="label", equals="bad")
     return Explainer(
-        demo_bundle.files, task.model_copy(update={"log": log, "outcome": outcome}), demo_bundle.predictor
+        demo_bundle.files,
+        task.model_copy(update={"log": log, "outcome": outcome}),
+        demo_bundle.part(Predictor),
     )
 
 
@@ -34,7 +37,7 @@ def at_risk(demo_bundle):
     prefixes = [
         case.prefix(length) for case in simulate(120, seed=8) for length in range(2, len(case.events))
     ]
-    answers = demo_bundle.predictor.predict(prefixes)
+    answers = demo_bundle.part(Predictor).predict(prefixes)
     return [trace for trace, answer in zip(prefixes, answers, strict=True) if answer.decision == "at_risk"][
         ::2
     ]

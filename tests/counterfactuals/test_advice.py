@@ -10,6 +10,7 @@ from app.counterfactuals.explanation import Options
 from app.demo.process import DESIRED, REMEDIES, UNDESIRED
 from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
+from app.prediction.predictor import Predictor
 from app.units import DAY
 from tests.counterfactuals.checks import names, sent_again, with_rules
 
@@ -92,7 +93,7 @@ def test_a_step_that_restates_the_outcome_is_left_out_with_a_warning(explainer):
 def test_without_a_list_all_but_endings_and_give_aways_are_assumed_controllable(demo_bundle):
     task = demo_bundle.task
     task = task.model_copy(update={"actions": task.actions.model_copy(update={"controllable": None})})
-    explainer = Explainer(demo_bundle.files, task, demo_bundle.predictor)
+    explainer = Explainer(demo_bundle.files, task, demo_bundle.part(Predictor))
     explanation = explainer.explain(running(*WAITING), UNHURRIED)
     assert "controllable_assumed" in {each.code for each in explanation.answer.warnings}
     assert proposed(explanation)
@@ -107,7 +108,7 @@ def test_no_step_is_added_where_no_training_case_takes_it(demo_bundle, explainer
 
     ids, statistics = explainer.predictor.encoding.activity_ids, explainer.statistics
     follows = [each for each in statistics.follows if each[:2] != (ids["Send offer"], ids[usual])]
-    unseen = Explainer(demo_bundle.files, demo_bundle.task, demo_bundle.predictor)
+    unseen = Explainer(demo_bundle.files, demo_bundle.task, demo_bundle.part(Predictor))
     unseen.statistics = type(statistics)(**statistics.model_dump() | {"follows": follows})
     found = unseen.explain(trace, options).counterfactuals
     assert found

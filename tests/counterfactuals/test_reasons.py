@@ -6,6 +6,7 @@ import pytest
 
 from app.counterfactuals.explanation import Options
 from app.eventlog.trace import Event, Trace
+from app.prediction.examples import ExampleTraces
 from tests.counterfactuals.checks import with_rules
 
 METHODS = ("search", "revised_plus")
@@ -50,7 +51,7 @@ def test_a_constant_model_has_no_counterfactual_and_the_search_ends_by_itself(ex
 
 
 def test_a_case_on_track_needs_nothing(explainer, demo_bundle):
-    explanation = explainer.explain(demo_bundle.examples[1], Options())
+    explanation = explainer.explain(demo_bundle.part(ExampleTraces).traces[1], Options())
     assert (explanation.counterfactuals, explanation.none_because.code) == ((), "on_track")
 
 

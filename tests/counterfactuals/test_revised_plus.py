@@ -10,6 +10,7 @@ from app.counterfactuals.revised_plus.losses import Objective, Weights, elastic_
 from app.counterfactuals.revised_plus.starts import starts_for
 from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
+from app.prediction.predictor import Predictor
 from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again, space_of
 
 OPTIONS = Options(method="revised_plus", budget=60)
@@ -142,7 +143,7 @@ def test_a_decoding_that_displaces_an_unknown_activity_can_be_scored(explainer):
 
 
 def test_it_never_falls_back_on_the_search(demo_bundle, by_label, lost):
-    explainer = Explainer(demo_bundle.files, by_label.task, demo_bundle.predictor)
+    explainer = Explainer(demo_bundle.files, by_label.task, demo_bundle.part(Predictor))
     explainer.revised_plus.ITERATIONS = 0
     assert explainer.explain(lost[0], OPTIONS._replace(method="search")).counterfactuals
     assert not explainer.explain(lost[0], OPTIONS).counterfactuals

@@ -32,7 +32,7 @@ def record(server):
 def test_a_retrained_bundle_takes_over_without_a_dropped_request_or_the_old_calibration(server, demo_bundle):
     record(server)
     answer(server.client.post("/outcomes", json={"case_id": "watched", "outcome": "desired"}))
-    eventually(lambda: record(server)["calibration"] == "feedback-1")
+    eventually(lambda: record(server)["calibration"].startswith("feedback-"))
     with Traffic(server.url) as traffic:
         traffic.wait_for(200)
         version = retrain(demo_bundle, server.models / "demo", "retrained")

@@ -9,7 +9,7 @@ import pytest
 
 from app.eventlog.reading import read_log
 from app.eventlog.task import LogSource, read_task
-from app.training.labels import is_undesired
+from app.labels.labelling import is_undesired
 from tests.eventlog.samples import EXPORTS, at, dated, event, named, times, xes
 
 

@@ -6,9 +6,9 @@ from datetime import UTC
 import polars as pl
 import pytest
 
-from app.api.histories import events_from_history
 from app.eventlog.reading import read_log
 from app.eventlog.task import LogSource, read_task
+from app.prediction.histories import events_from_history
 from app.training.pipeline import train
 from tests.api.traces import answer, figures
 from tests.eventlog.samples import EXPORTS

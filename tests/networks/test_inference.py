@@ -9,6 +9,7 @@ from app.networks.inference import ServedCommittee
 from app.networks.inputs import Moments, read_moments
 from app.networks.lstm import Committee
 from app.networks.steps import tabulate
+from app.prediction.predictor import Predictor
 
 EVENTS = sorted(
     (event for trace in simulate(10, seed=3) for event in trace.events), key=lambda e: e.timestamp
@@ -16,7 +17,7 @@ EVENTS = sorted(
 
 
 def inputs_of(bundle, *lengths):
-    encoding, count = bundle.predictor.encoding, len(lengths)
+    encoding, count = bundle.part(Predictor).encoding, len(lengths)
     table = tabulate(
         encoding, [Trace(tuple(EVENTS[:length]), attributes={"Amount": 9e3}) for length in lengths]
     )

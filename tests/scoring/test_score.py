@@ -8,10 +8,11 @@ import pytest
 
 from app.errors import CounterflowError
 from app.eventlog.reading import read_log
-from app.predictor.flat import flat_answer
+from app.prediction.flat import flat_answer
+from app.prediction.predictor import Predictor
 from app.scoring import job
 from app.scoring.job import score_log
-from app.scoring.scorer import Settings
+from app.scoring.scorer import ScoreOptions
 from tests.api.traces import AT_RISK, SMOOTH
 from tests.servers import counterflow
 
@@ -24,7 +25,7 @@ def bundle(demo_models):
 @pytest.fixture
 def score(bundle, tmp_path):
     def score(log, out="scores.parquet", workers=1, **settings):
-        score_log(bundle, log, tmp_path / out, Settings(**settings), workers)
+        score_log(bundle, log, tmp_path / out, ScoreOptions(**settings), workers)
         return pl.read_parquet(tmp_path / out) if out.endswith("parquet") else tmp_path / out
 
     return score
@@ -52,7 +53,7 @@ def assert_answers_are_the_predictors(scores, bundle, log, columns):
     traces = list(map(source.close, read_log(source, columns).traces()))
     assert scores["case_id"].to_list() == [trace.case_id for trace in traces]
     assert scores["finished"].to_list() == [trace.finished for trace in traces]
-    answers = [flat_answer(answer) for answer in bundle.predictor.predict(traces)]
+    answers = [flat_answer(answer) for answer in bundle.part(Predictor).predict(traces)]
     for key in ("probability", "probability_high", "decision", "remaining_seconds", "events_used"):
         assert scores[key].to_list() == [answer[key] for answer in answers]
 
@@ -87,7 +88,7 @@ def test_a_cluster_that_is_not_there(bundle, log_with, tmp_path):
     with socket.socket() as deaf, pytest.raises(CounterflowError, match="Cannot reach a Ray cluster"):
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        score_log(bundle, log_with({"a": SMOOTH}), tmp_path / "out.csv", Settings(), cluster=address)
+        score_log(bundle, log_with({"a": SMOOTH}), tmp_path / "out.csv", ScoreOptions(), cluster=address)
 
 
 def test_explain_adds_advice_for_cases_at_risk(score, log_with):

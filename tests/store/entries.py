@@ -7,7 +7,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import select
 
-from app.store import outcomes
+from app.cases import outcomes
 from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
 
 USUAL = Prediction(0.0, "m", "v1", None, 0.2, False, "at_risk", True, False, 0.0, 10.0, 100.0, "[]")
@@ -40,4 +40,4 @@ def rows(database, table):
 
 def report(database, case_id, undesired, finished_at=None, at=5000.0):
     with database.writing() as connection:
-        return outcomes.report(connection, outcomes.Outcome("m", case_id, undesired, finished_at, at))
+        return outcomes.report(connection, outcomes.OutcomeReport("m", case_id, undesired, finished_at, at))

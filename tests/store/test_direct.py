@@ -18,8 +18,8 @@ def database_url(postgres):
 def commit(database):
     direct = DirectConnection(database)
     with asyncio.Runner() as runner:
-        yield lambda *entries, patience=10: runner.run(
-            in_time(direct.insert_all(*journal.inserts(entries)), patience)
+        yield lambda *entries, timeout=10: runner.run(
+            in_time(direct.insert_all(*journal.inserts(entries)), timeout)
         )
         runner.run(direct.close())
 
@@ -46,6 +46,6 @@ def test_a_database_that_does_not_answer_is_given_up_on_and_then_used_again(data
         connection.exec_driver_sql("LOCK TABLE audit")
         for _ in range(2):
             with pytest.raises(DatabaseUnavailable, match="in time"):
-                commit(entry("held"), patience=0.2)
+                commit(entry("held"), timeout=0.2)
     assert commit(entry("later"))
     assert "later" in [row.case_id for row in rows(database, tables.cases)]

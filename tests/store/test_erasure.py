@@ -5,9 +5,10 @@ from hashlib import sha256
 
 from sqlalchemy import event, insert
 
-from app.service.erasing import redact_requests
+from app.audit import erasure
+from app.audit.erasing import redact_requests
 from app.service.storage import Storage
-from app.store import erasure, journal, tables
+from app.store import journal, tables
 from app.store.database import Database
 from app.store.migrate import migrate
 from app.store.records import AuditRow, Entry, Mention

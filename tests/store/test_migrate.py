@@ -3,10 +3,11 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import update
+from sqlalchemy import column, table
 
+from app.cases import outcomes
 from app.errors import DatabaseUnavailable
-from app.store import journal, outcomes, tables
+from app.store import journal, tables
 from app.store.bulk import Insert, insert_all
 from app.store.database import Database
 from app.store.migrate import migrate
@@ -28,12 +29,10 @@ def test_late_predictions_of_the_first_schema_are_labelled_but_not_those_of_a_ne
     with closing(Database(database_url)) as database:
         with first_schema(database) as connection:
             for case_id, started_at in (("late", 1.0), ("new", 60.0)):
-                [prediction], [latest] = entry(case_id, started_at=started_at)[2:]
+                insert_all(connection, Insert(tables.predictions, entry(case_id).predictions))
+                case = {"model": "m", "case_id": case_id, "started_at": started_at, "time": 1.0, "answer": ""}
                 ending = {"undesired": True, "finished_at": 50.0, "reported_at": 900.0}
-                insert_all(
-                    connection, Insert(tables.predictions, [prediction]), Insert(tables.cases, [latest])
-                )
-                connection.execute(update(tables.cases).values(ending))
+                connection.execute(table("cases", *map(column, case | ending)).insert().values(case | ending))
         migrate(database)
         with database.writing() as connection:
             outcomes.label_late(connection)

@@ -1,6 +1,8 @@
 import pytest
 
-from app.store import erasure, journal, open_cases, outcomes, tables, tallies
+from app.audit import erasure
+from app.cases import open_cases, outcomes
+from app.store import journal, tables, tallies
 from app.store.tally import Count
 from tests.store.entries import entry, report, rows
 
@@ -51,7 +53,7 @@ def settled(database):
         outcomes.label_late(connection)
         assert not outcomes.any_late(connection)
         [(_, tally)] = tallies.by_step(connection, tallies.Window(["m"], 0, 36_000), 36_000)
-        still_open = [case.case_id for case in open_cases.most_worrying(connection, ["m"], 10)]
+        still_open = [case.case_id for case in open_cases.by_priority(connection, ["m"], 10)]
     labels = [row.undesired for row in sorted(rows(database, tables.predictions), key=lambda row: row.time)]
     return labels, tally.total(Count.LABELLED), still_open
 

@@ -1,19 +1,19 @@
 import shutil
-from dataclasses import replace
+from copy import copy
 from pathlib import Path
 
 import pytest
 
 from app.bundle.bundle import load_bundle
-from app.cli.quality import print_quality
+from app.counterfactuals.fit import quality as counterfactual_quality
 from app.demo.files import write_demo
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
-from app.training import counterfactual_quality
+from app.labels.labelling import label_log
+from app.progress import silent
 from app.training.evaluation import ALL_LEARNED, MAYBE_LEARNED, evaluate
 from app.training.fingerprints import FINGERPRINTS, fingerprints
-from app.training.labels import label_log
-from app.training.progress import silent
+from app.training.report import print_quality
 
 
 @pytest.fixture
@@ -24,7 +24,9 @@ def log(tmp_path, monkeypatch):
 
 
 def having_learned(bundle, cases):
-    return replace(bundle, files={**bundle.files, FINGERPRINTS: fingerprints(cases)})
+    learned = copy(bundle)
+    learned.files = {**bundle.files, FINGERPRINTS: fingerprints(cases)}
+    return learned
 
 
 def test_training_cases_are_left_out(demo_bundle, log):

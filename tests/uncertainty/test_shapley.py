@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shap
 
-from app.training.processing_time.forest import grow_forest
-from app.uncertainty.forest import Bins
+from app.processing_time.fit.growing import grow_forest
+from app.processing_time.forest import Bins
 from app.uncertainty.shapley import shapley_values
 
 

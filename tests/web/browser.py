@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import sync_playwright
 
 from app.demo.simulator import simulate
+from app.eventlog.as_json import trace_json
 from app.eventlog.task import read_task
-from app.predictor.flat import trace_json
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 ACTIVITIES = [f"Review section {number} of the building permit" for number in range(397)]

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.demo.simulator import simulate
-from app.predictor.flat import trace_json
+from app.eventlog.as_json import trace_json
 from tests.web.browser import go_to, paste, settled
 
 RUNNING = trace_json(simulate(1, seed=11)[0].prefix(4)._replace(case_id=None))
@@ -59,10 +59,10 @@ def test_trying_a_counterfactual_gives_the_risk_that_it_promised(page, visit):
     patient = {"budget_ms": 60_000}  # On a busy machine, the usual budget may find none.
     page.route("**/explain", lambda route: route.continue_(post_data=route.request.post_data_json | patient))
     visit()
-    before, lane = shown_risk(page), page.locator(".lane").nth(1)
-    promised = int(re.match(r"\d+", lane.locator(".caption strong").inner_text())[0])
-    expect(lane.locator(".added, .removed, .replaced").first).to_be_visible()
-    lane.get_by_role("button", name="Try it").click()
+    before, threads = shown_risk(page), page.locator(".threads").nth(1)
+    promised = int(re.match(r"\d+", threads.locator(".caption strong").inner_text())[0])
+    expect(threads.locator(".added, .removed, .replaced").first).to_be_visible()
+    threads.get_by_role("button", name="Try it").click()
     assert shown_risk(page) == promised < before
     expect(page.locator(".change")).to_contain_text(f"from {before}%")
     page.get_by_role("button", name="Undo").click()
@@ -84,8 +84,8 @@ def test_the_diff_draws_every_kind_of_edit_in_its_column_up_to_the_outcome(visit
           const counterfactuals = [{ ...answer, edits, events: events([..."XDCY"]) }];
           const [lanes] = diff({ events: events([..."ABCD", "Declined"]) }, { ...answer, counterfactuals });
           document.querySelector("main").prepend(lanes);
-          while (!lanes.firstChild) await new Promise(requestAnimationFrame);
-          const texts = (lane) => [...lane.children].map((cell) => cell.textContent);
+          while (!lanes.firstChild) await new CoverageGroup(requestAnimationFrame);
+          const texts = (threads) => [...threads.children].map((cell) => cell.textContent);
           return [...lanes.querySelectorAll("ol")].map(texts);
         }""",
         edits,

@@ -3,7 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from app.service.cards import model_card, rule_cards
+from app.api.cards import model_card
+from app.capabilities import CAPABILITIES
+from app.counterfactuals.rule_cards import rule_cards
 from app.web.report import render_report
 from tests.web.browser import HOSTILE, settled
 
@@ -23,7 +25,7 @@ def test_the_report_is_the_model_view_and_needs_no_other_file(page, visit, open_
     served = visit("model").locator("main").inner_text()
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    report = open_report(model_card(demo_bundle), rule_cards(demo_bundle))
+    report = open_report(model_card(demo_bundle, CAPABILITIES), rule_cards(demo_bundle))
     assert report.locator("main").inner_text() == served
     assert demo_bundle.quality["outcome"]["verdict"] in served
     assert [url for url in requests if not url.startswith("data:")] == [report.url]
@@ -32,13 +34,15 @@ def test_the_report_is_the_model_view_and_needs_no_other_file(page, visit, open_
 def test_names_cannot_break_out_of_the_report(open_report, demo_bundle):
     name = f"</script></title>$style{HOSTILE}"
     rule = {"rule": f"Init[{name}]", "sentence": name, "source": "user"}
-    report = open_report({**model_card(demo_bundle), "name": name, "activities": [name]}, [rule])
+    report = open_report(
+        {**model_card(demo_bundle, CAPABILITIES), "name": name, "activities": [name]}, [rule]
+    )
     expect(report.locator("h1")).to_have_text(name)
     expect(report.locator("img")).to_have_count(0)
 
 
 def test_a_deadline_reads_as_a_duration(open_report, demo_bundle):
-    card = model_card(demo_bundle)
+    card = model_card(demo_bundle, CAPABILITIES)
     card["task"]["outcome"] = {"longer_than": "P1Y35DT12H"}
     expect(open_report(card, []).locator(".facts").first).to_contain_text(
         "longer than 401\N{NO-BREAK SPACE}d"
@@ -51,7 +55,7 @@ def test_an_evaluation_names_its_log_and_date_and_the_give_away_share(open_repor
         "evaluated": {"log": "june.csv", "at": "2031-06-15T12:00:00+00:00"},
         "counterfactuals": demo_bundle.quality["counterfactuals"] | {"measured": measured},
     }
-    report = open_report({**model_card(demo_bundle), "quality": quality}, [])
+    report = open_report({**model_card(demo_bundle, CAPABILITIES), "quality": quality}, [])
     expect(report.locator(".heading")).to_contain_text(re.compile(r"evaluated on june\.csv, .*2031"))
     expect(report.locator(".facts").last).to_contain_text("only give-away steps79%")
     expect(report.locator("main")).not_to_contain_text("left them out")

@@ -1,0 +1,1 @@
+"""How a prediction and its uncertainty move with one feature: ICE and PDP."""

@@ -1,0 +1,1 @@
+"""From a log's traces to the labelled cases that every capability learns from."""

@@ -1,0 +1,167 @@
+"""From a log's traces to cases with a known outcome, and an account of those left out."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from app.errors import CannotTrain
+from app.eventlog.case import Case
+from app.eventlog.log import EventLog
+from app.eventlog.task import Outcome, Task
+from app.eventlog.trace import Trace, as_text
+from app.labels.export_window import window_end, window_start
+from app.labels.names import absent_names
+from app.units import DAY
+
+FEWEST_OF_A_CLASS = 10
+STILL_OPEN = "still open"
+
+
+class Labelled(NamedTuple):
+    cases: list[Case]
+    dropped: dict[str, int]
+    """How many cases were left out, by reason."""
+    notes: list[str]
+
+    @property
+    def left_out(self) -> str:
+        return "".join(f" {count} were left out: {reason}." for reason, count in self.dropped.items())
+
+    def keeping(self, cases: list[Case], reason: str) -> "Labelled":
+        """With only these cases; the others are counted under the reason."""
+        dropped = Counter(self.dropped) + Counter({reason: len(self.cases) - len(cases)})
+        return Labelled(cases, dict(dropped), self.notes)
+
+    def noting(self, note: str) -> "Labelled":
+        return self._replace(notes=[*self.notes, note])
+
+    def account(self, held_out: int) -> dict[str, object]:
+        return {
+            "read": len(self.cases) + sum(self.dropped.values()),
+            "used": len(self.cases),
+            "undesired": sum(case.undesired for case in self.cases),
+            "held_out": held_out,
+            "dropped": self.dropped,
+            "notes": self.notes,
+        }
+
+
+def label_log(task: Task, log: EventLog) -> Labelled:
+    labelled = label_cases(task, log.traces())
+    return labelled._replace(notes=[*log.notes, *absent_names(task, log.activities), *labelled.notes])
+
+
+def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
+    logged = list(traces)
+    log_end = window_end(logged) if logged and logged[0].timed else None
+    cases: list[Case] = []
+    finished: list[Trace] = []
+    dropped: Counter[str] = Counter()
+    for whole in logged:
+        trace = task.log.close(whole)
+        if trace.finished:
+            finished.append(whole)
+            if (undesired := is_undesired(task.outcome, trace)) is None:
+                dropped[f"no value for {task.outcome.attribute!r}"] += 1
+            else:
+                cases.append(Case(trace, undesired, trace.events[-1].timestamp))
+        elif case := _already_undesired(task.outcome, trace, log_end):
+            cases.append(case)
+        else:
+            dropped[STILL_OPEN] += 1
+    labelled = Labelled(cases, dict(dropped), [])
+    if log_end is not None and any(case.trace.finished for case in cases):
+        labelled = _without_early_starters(task, labelled, window_start(finished, log_end))
+        labelled = _without_late_starters(task, labelled, log_end)
+    return _noting_unfinished(labelled)
+
+
+def is_undesired(outcome: Outcome, trace: Trace) -> bool | None:
+    if outcome.deadline:
+        first, last = trace.events[0].timestamp, trace.events[-1].timestamp
+        if first is None or last is None:
+            raise CannotTrain("outcome.longer_than needs timestamps, and the log has none")
+        return last - first > outcome.deadline
+    if outcome.attribute is None or outcome.equals is None:
+        return any(event.activity in outcome.activity for event in trace.events)
+    for attributes in (*(event.attributes for event in reversed(trace.events)), trace.attributes):
+        if outcome.attribute in attributes:
+            return as_text(attributes[outcome.attribute]) == as_text(outcome.equals)
+    return None
+
+
+def require_both_outcomes(task: Task, labelled: Labelled) -> None:
+    cases = labelled.cases
+    if _rarer_outcome(cases) >= FEWEST_OF_A_CLASS:
+        return
+    undesired = sum(case.undesired for case in cases)
+    outcome = task.outcome.model_dump_json(exclude_defaults=True)
+    raise CannotTrain(
+        f"Training needs at least {FEWEST_OF_A_CLASS} cases of each class, but the outcome "
+        f"{outcome} makes {undesired} undesired and {len(cases) - undesired} desired.{labelled.left_out}"
+    )
+
+
+def _already_undesired(outcome: Outcome, trace: Trace, log_end: float | None) -> Case | None:
+    """An open case whose outcome nothing can undo. An attribute may still change, so it settles none."""
+    started_at = trace.events[0].timestamp
+    if outcome.deadline and started_at is not None and log_end is not None:
+        due = started_at + outcome.deadline
+        return Case(trace._replace(as_of=due), True, None) if due < log_end else None
+    return None if trace.first(outcome.activity) is None else Case(trace, True, None)
+
+
+def _without_early_starters(task: Task, labelled: Labelled, log_start: float) -> Labelled:
+    """Of the cases that started before an export's period, only the long ones reach into it."""
+    if log_start == -math.inf:
+        return labelled
+    later = [case for case in labelled.cases if case.started_at >= log_start]
+    day = datetime.fromtimestamp(log_start, task.log.timezone).date()
+    if _rarer_outcome(later) < FEWEST_OF_A_CLASS:
+        return labelled.noting(
+            f"The log's cases begin to end only on {day}. Too few started after that, so the earlier ones "
+            "were kept. Long cases are over-represented among them; an export by start date would mend that."
+        )
+    return labelled.keeping(later, f"started before the first endings on {day}, so only long cases remain")
+
+
+def _without_late_starters(task: Task, labelled: Labelled, log_end: float) -> Labelled:
+    """Of the cases that start late, only the short ones have finished, and they would bias everything."""
+    cases, deadline = labelled.cases, task.outcome.deadline
+    horizon = float(np.nanquantile([case.duration for case in cases], 0.95))
+    if deadline:
+        # Where cases can be open, an overdue one has a remaining time only once it has finished.
+        horizon = max(horizon, deadline) if task.log.finished_when else deadline
+    early = [case for case in cases if case.started_at <= log_end - horizon]
+    if len(early) == len(cases):
+        return labelled
+    window = f"{horizon / DAY:.3g} days"
+    if len(early) >= len(cases) / 2 and _rarer_outcome(early) >= FEWEST_OF_A_CLASS:
+        return labelled.keeping(early, f"started in the log's last {window}, where only short cases finish")
+    # A late starter that is open can be known as undesired but never as desired, which would raise the rate.
+    kept = [case for case in cases if case.trace.finished or case.started_at <= log_end - horizon]
+    return labelled.keeping(kept, STILL_OPEN).noting(
+        f"Only {len(early)} of {len(kept)} cases started {window} or more before the log ends, so the "
+        "later ones were kept. Short cases are over-represented among them; a longer log would mend that."
+    )
+
+
+def _noting_unfinished(labelled: Labelled) -> Labelled:
+    """An ending that `finished_when` lacks would otherwise pass for a case that never ends."""
+    last_steps = Counter(case.trace.events[-1].activity for case in labelled.cases if not case.trace.finished)
+    if not last_steps:
+        return labelled
+    ((activity, count),) = last_steps.most_common(1)
+    return labelled.noting(
+        f"{last_steps.total():,} of the undesired cases never finished, so their remaining time is unknown. "
+        f"{count:,} of them stop at {activity!r}; if that ends a case, add it to finished_when."
+    )
+
+
+def _rarer_outcome(cases: Sequence[Case]) -> int:
+    undesired = sum(case.undesired for case in cases)
+    return min(undesired, len(cases) - undesired)

@@ -1,0 +1,1 @@
+"""How a case will end, when, and how sure that is."""

@@ -1,0 +1,98 @@
+"""The committee's outputs on calibration cases. Each case is read by the member that never saw it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from app.arrays import Bools, Floats, Ints
+from app.prediction.fit.examples import LAST_EVENT_WEIGHT, Batch, Examples
+from app.prediction.forecast import LOGIT, Forecaster
+from app.prediction.patterns import BANDS, band_of, bands_of
+from app.uncertainty.conformal import stretch_scores
+
+CASES_A_GROUP = 2000
+"""Each class and band is sampled by itself, or a large log would leave too few of the rare ones."""
+
+
+class HeldOutScores(NamedTuple):
+    """One row to a moment."""
+
+    case: Ints
+    pattern: Ints
+    band: Ints
+    logit: Floats
+    served_logit: Floats
+    """The whole committee's, four fifths of which have seen the case."""
+    time_score: Floats
+
+
+class Sample:
+    def __init__(self, examples: Examples, random: np.random.Generator) -> None:
+        self._class = examples.undesired.astype(int)
+        longest = band_of(examples.table.length)
+        reach = longest[:, None] >= np.arange(BANDS)
+        counts = np.array([reach[self._class == each].sum(axis=0) for each in (0, 1)])
+        self._chance = CASES_A_GROUP / counts.clip(CASES_A_GROUP)
+        self._draw = random.random(len(longest))
+        chosen = np.flatnonzero(self._has(np.arange(len(longest)), longest))
+        table = examples.table._replace(length=examples.table.length[chosen])
+        whole = (_one_moment_a_band(examples.batch(chosen[rows], random), random) for rows in table.batches())
+        drawn = (batch.only(self._has(batch.case, bands_of(batch.moments))) for batch in whole)
+        self.batches = [batch for batch in drawn if len(batch.case)]
+
+    def weight(self, case: Ints, band: Ints) -> Floats:
+        """How many of the log's cases each one stands for."""
+        return np.asarray(1 / self._chance[self._class[case], band])
+
+    def is_typical(self, case: Ints, band: Ints) -> Bools:
+        """Whether it would have been drawn whatever its outcome."""
+        return np.asarray(self._draw[case] < self._chance.min(axis=0)[band])
+
+    def _has(self, case: Ints, band: Ints) -> Bools:
+        return self._draw[case] * self.weight(case, band) < 1
+
+
+def score_held_out(
+    forecaster: Forecaster, examples: Examples, batches: list[Batch], folds: Ints
+) -> HeldOutScores:
+    parts = [_score(forecaster, sparse, folds) for batch in batches for sparse in _mixes(examples, batch)]
+    return HeldOutScores._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def one_of_each(keys: Ints, random: np.random.Generator) -> Ints:
+    """A random index for each distinct key, in the keys' order."""
+    shuffled = random.permutation(len(keys))
+    return shuffled[np.unique(keys[shuffled], return_index=True)[1]]
+
+
+def _one_moment_a_band(batch: Batch, random: np.random.Generator) -> Batch:
+    batch = batch.only(batch.weight > LAST_EVENT_WEIGHT)
+    moments = batch.moments
+    stage = (moments.silence > 0) + 2 * moments.finished + 4 * batch.before_outcome
+    return batch.only(one_of_each((moments.trace * BANDS + bands_of(moments)) * 8 + stage, random))
+
+
+def _mixes(examples: Examples, batch: Batch) -> Iterator[Batch]:
+    """The batch with each mix of times, resources and attributes that a request may leave out."""
+    encoding, count = examples.encoding, len(batch.started_at)
+    known = (encoding.timed, encoding.resources, examples.attribute_count)
+    for mix in product(*((True, False) if has else (True,) for has in known)):
+        times, resources, attributes = np.repeat(np.array(mix)[:, None], count, axis=1)
+        sparse = batch.showing(
+            times, resources, attributes[:, None].repeat(examples.attribute_count, 1), times
+        )
+        if len(sparse.case):
+            yield sparse
+
+
+def _score(forecaster: Forecaster, batch: Batch, folds: Ints) -> HeldOutScores:
+    forecast = forecaster(batch.steps, batch.started_at, batch.moments, dropout=True)
+    own_member = forecast.outputs[folds[batch.case], :, np.arange(len(batch.case))]
+    unseen = replace(forecast, outputs=own_member.swapaxes(0, 1)[None])
+    time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
+    return HeldOutScores(
+        batch.case, forecast.pattern, forecast.band, unseen.points[LOGIT], forecast.points[LOGIT], time_score
+    )

@@ -1,0 +1,82 @@
+"""A trace in, a calibrated answer out. Serving, the search and evaluation all call this."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from app.arrays import Floats
+from app.bundle.parts import Part, Parts
+from app.eventlog.task import Task
+from app.eventlog.trace import Trace
+from app.networks.inputs import Moments
+from app.networks.steps import tabulate, usual_steps
+from app.prediction.answer import Answer, Notice
+from app.prediction.answering import answers_from
+from app.prediction.calibration import DEFAULT_COVERAGE, Calibration
+from app.prediction.decision import Decisions, decide
+from app.prediction.forecast import Forecast, Forecaster
+from app.prediction.notices import missing_inputs, unknown_names
+
+
+class Predictor(Part):
+    def __init__(self, task: Task, forecaster: Forecaster, calibration: Calibration) -> None:
+        self.task, self.forecaster, self.calibration = task, forecaster, calibration
+        self.encoding, self.threshold = forecaster.encoding, calibration.threshold
+        self.usual_steps = usual_steps(self.encoding)
+        self._columns = frozenset(task.columns)
+
+    @classmethod
+    def load(cls, parts: Parts) -> Self:
+        calibration = Calibration.from_bytes(parts.files["calibration.safetensors"])
+        return cls(parts.task, Forecaster(parts.files, parts.task.outcome), calibration)
+
+    def adapted(self, state: Mapping[str, Any]) -> Self:
+        """This predictor with the feedback that `adaptation.adapt` has summed up."""
+        settled, young = (
+            {int(group): np.array(scores) for group, scores in state.get(cohort, {}).items()}
+            for cohort in ("settled", "young")
+        )
+        adapted = copy.copy(self)
+        adapted.calibration = replace(self.calibration, settled=settled, young=young)
+        return adapted
+
+    def predict(
+        self, traces: Sequence[Trace], coverage: float | Sequence[float] = DEFAULT_COVERAGE
+    ) -> list[Answer]:
+        """`coverage` is one for all the traces, or one for each."""
+        if not traces:
+            return []
+        table, coverages = tabulate(self.encoding, traces), np.full(len(traces), coverage)
+        answers: dict[int, Answer] = {}
+        for batch in table.batches():
+            members = [traces[index] for index in batch.tolist()]
+            moments = Moments(
+                trace=np.arange(len(batch)),
+                length=table.length[batch],
+                silence=np.array([self.silence(trace) for trace in members]),
+                finished=np.array([trace.finished for trace in members]),
+            )
+            forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
+            signs = forecast.pattern.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
+            notices = list(map(self._notices, members, *signs))
+            decisions = self.decide(forecast, coverages[batch])
+            results = answers_from(
+                members, forecast, decisions, notices, self.encoding, self.calibration, coverages[batch]
+            )
+            answers.update(zip(batch.tolist(), results, strict=True))
+        return [answers[index] for index in range(len(traces))]
+
+    def decide(self, forecast: Forecast, coverage: float | Floats) -> Decisions:
+        return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)
+
+    def silence(self, trace: Trace) -> float:
+        """Seconds from a running case's last event to the moment of asking."""
+        last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
+        return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)
+
+    def _notices(self, trace: Trace, pattern: int, partial: bool, unfamiliar: bool) -> tuple[Notice, ...]:
+        missing = missing_inputs(self.encoding, trace, pattern, partial)
+        return missing + unknown_names(self.encoding, trace, self._columns) if unfamiliar else missing

@@ -1,0 +1,1 @@
+"""How long the next step will take, and what makes that uncertain."""

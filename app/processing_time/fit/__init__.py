@@ -1,0 +1,1 @@
+"""Fitting the forest: its steps, its quality and its global SHAP values."""

@@ -1,0 +1,71 @@
+"""The quality report, for the terminal and as a page."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from app.api.cards import model_card
+from app.bundle.bundle import Bundle
+from app.capabilities import CAPABILITIES
+from app.counterfactuals.rule_cards import rule_cards
+from app.formatting import number, share
+from app.training.measures import MEASURES
+from app.web.report import render_report
+
+Figures = Mapping[str, Any]
+Row = tuple[str, ...]
+
+
+def write_report(path: Path, bundle: Bundle, quality: Figures) -> None:
+    page = render_report({**model_card(bundle, CAPABILITIES), "quality": quality}, rule_cards(bundle))
+    path.write_text(page, encoding="utf-8")
+
+
+def print_quality(quality: Figures) -> None:
+    # Names come from the user's log, so none may be read as markup.
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(*_account(quality), sep="\n", soft_wrap=True)
+    title = "Held-out cases" if quality["cases"]["held_out"] else "This log's cases"
+    console.print(_table((title, "Model", "Baseline"), _headline(quality)))
+    console.print("By prefix length, with the baseline's figures in brackets:")
+    header = "Length", "Prefixes", "AUC", "Covers\nundesired", "Covers\ndesired", "Abstains"
+    console.print(_table(header, map(_band, quality["outcome"]["by_prefix_length"])))
+    lines = (line for capability in CAPABILITIES for line in capability.load_fitter().describe(quality))
+    console.print(quality["baseline"], *lines, sep="\n", soft_wrap=True)
+    console.print(quality["outcome"]["verdict"], style="bold", soft_wrap=True)
+
+
+def _account(quality: Figures) -> Iterator[str]:
+    cases = quality["cases"]
+    yield f"Used {cases['used']:,} of {cases['read']:,} cases; {cases['undesired']:,} ended undesired."
+    yield from (f"  Dropped {count:,}: {reason}." for reason, count in cases["dropped"].items())
+    yield from (f"  Note: {note}" for note in cases["notes"])
+    if "evaluated" not in quality:
+        yield f"The figures are for the latest {cases['held_out']:,}, from a fit that left them out."
+
+
+def _headline(quality: Figures) -> Iterator[Row]:
+    hints = {"promise": f" (promised: {share(quality['promise'])})", "low": " (lower is better)"}
+    for measure in MEASURES:
+        if quality[measure.part]:
+            label = measure.name[0].upper() + measure.name[1:] + hints.get(measure.goal, "")
+            yield label, *map(measure.show, measure.values(quality))
+
+
+def _band(band: Figures) -> Row:
+    shown = {"auc": number, "coverage_undesired": share, "coverage_desired": share, "abstain": share}
+    cells = (f"{show(band[key])} ({show(band[f'baseline_{key}'])})" for key, show in shown.items())
+    return band["band"], f"{band['n']:,}", *cells
+
+
+def _table(header: Row, rows: Iterator[Row]) -> Table:
+    table = Table(*header, box=box.SIMPLE_HEAD, collapse_padding=True)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for row in rows:
+        table.add_row(*row)
+    return table

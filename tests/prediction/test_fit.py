@@ -1,0 +1,94 @@
+"""Fitting, on a small process in which the attribute `slow` decides how long a case takes."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from app.bundle.parts import Parts
+from app.eventlog.case import Case
+from app.labels.labelling import label_cases
+from app.prediction.fit import committee
+from app.prediction.fit.baseline import STORED_BASELINE, BoostedBaseline
+from app.prediction.fit.examples import Examples
+from app.prediction.fit.fitter import fit_predictor
+from app.prediction.fit.quality import assess
+from app.prediction.predictor import Predictor
+from app.training.verdict import with_verdict
+from tests.cases import DAY, task, trace
+
+DEADLINE = task({"longer_than": "P21D"})
+TASK = DEADLINE.model_copy(
+    update={"features": DEADLINE.features.model_copy(update={"attributes": ("slow",)})}
+)
+
+
+def cases(seed):
+    random = Random(seed)
+    traces = [
+        trace("abcd", day, gap=random.uniform(8, 9) * DAY if slow else random.uniform(1, 2) * DAY, slow=slow)
+        for day in range(300)
+        for slow in [random.random() < 0.3]
+    ]
+    return label_cases(TASK, traces).cases
+
+
+@pytest.fixture(scope="module", autouse=True)
+def brief_training():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(committee, "ROUNDS", 3)
+        yield
+
+
+@pytest.fixture(scope="module")
+def files():
+    return fit_predictor(TASK, cases(0))
+
+
+def report(files, tested):
+    predictor = Parts(TASK, files).part(Predictor)
+    stored = BoostedBaseline.fit(predictor.encoding, TASK.outcome, cases(0)).model_dump_json()
+    quality = assess(predictor, STORED_BASELINE.validate_json(stored), tested)
+    return with_verdict({**quality, "processing_time": None})
+
+
+def test_the_same_seed_gives_the_same_files(files):
+    assert fit_predictor(TASK, cases(0)) == files
+
+
+def test_a_passed_deadline_is_an_observed_outcome(files):
+    silent = trace("ab", day=1, slow=False)._replace(as_of=30 * DAY)
+    (answer,) = Parts(TASK, files).part(Predictor).predict([silent])
+    assert (answer.probability, answer.decision, answer.reason) == (1, "at_risk", "outcome_observed")
+
+
+def test_the_report_shows_a_model_that_has_learned_beside_its_baseline(files):
+    quality = report(files, cases(1))
+    outcome, time = quality["outcome"], quality["remaining_time"]
+    assert min(outcome["auc"], outcome["baseline_auc"]) > 0.95
+    assert min(outcome["baseline_coverage_desired"], outcome["baseline_coverage_undesired"]) > 0.87
+    assert max(time["mae"], time["baseline_mae"]) < 2 * DAY
+    assert time["baseline_coverage"] == pytest.approx(0.9, abs=0.07)
+    assert [band["band"] for band in quality["outcome"]["by_prefix_length"]] == ["1", "2", "3"]
+
+
+def test_the_report_says_plainly_when_a_model_is_no_better_than_chance(files):
+    random = Random(0)
+    unrelated = [case._replace(undesired=random.random() < 0.3) for case in cases(1)]
+    assert "no better than chance" in report(files, unrelated)["outcome"]["verdict"]
+
+
+def test_a_case_that_never_finished_counts_for_the_outcome_and_not_for_the_time(files):
+    finished = cases(1)
+    stuck = finished[0]._replace(trace=trace("ab", slow=False), undesired=True, ended_at=None)
+    before, after = report(files, finished), report(files, [*finished, stuck])
+    assert after["remaining_time"] == pytest.approx(before["remaining_time"])
+    assert after["outcome"]["brier"] > before["outcome"]["brier"]
+
+
+def test_an_open_case_teaches_its_silence_up_to_the_deadline_and_no_remaining_time(files):
+    stuck = Case(trace("a")._replace(as_of=21 * DAY), True, None)
+    examples = Examples(Parts(TASK, files).part(Predictor).encoding, TASK.outcome, [stuck, *cases(0)])
+    batch = examples.batch(np.zeros(20, int), np.random.default_rng(0))
+    assert 15 * DAY < batch.moments.silence.max() <= 21 * DAY
+    assert np.isnan(batch.remaining).all()
