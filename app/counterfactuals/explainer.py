@@ -42,7 +42,7 @@ RESERVE_PER_EVENT = 3e-5
 class Explainer(Part):
     def __init__(self, files: Files, task: Task, predictor: Predictor) -> None:
         self._files, self.task, self.predictor = files, task, predictor
-        self.rules = RuleBook(STORED_RULES.validate_json(files[RULES_FILE]))
+        self.rules = RuleBook(STORED_RULES.validate_json(files[RULES_FILE]), task.log.resource)
         self.statistics = LogStatistics.model_validate_json(files[STATISTICS_FILE])
         self.manifold = Manifold.from_files(files)
         self.give_aways = frozenset(
@@ -71,7 +71,7 @@ class Explainer(Part):
         budget = Budget(options.budget - min(reserve, options.budget / 2))
         predictor = predictor or self.predictor
         (answer,) = predictor.predict([trace], options.coverage)
-        conformance = self.rules.check(trace.activities, trace.finished)
+        conformance = self.rules.report(trace)
         if reason := reasons.not_needed(answer, trace.finished):
             return Explanation(answer, options.method, False, conformance, (), reason)
 

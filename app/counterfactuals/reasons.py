@@ -1,6 +1,6 @@
 """Why there is no counterfactual."""
 
-import numpy as np
+from itertools import compress
 
 from app.counterfactuals.budget import Budget
 from app.counterfactuals.space import SearchSpace
@@ -44,9 +44,8 @@ def not_found(space: SearchSpace, budget: Budget) -> Notice:
         return Notice(
             "budget", "The time ran out before a counterfactual was found; allow a larger budget_ms."
         )
-    for index in np.flatnonzero(space.broken([space.variant])[0]):
-        if not space.controllable[space.named_by(np.arange(len(space.rules)) == index)].any():
-            rule = space.rules[index]
+    for rule in compress(space.constraints.rules, space.constraints.broken([space.variant])[0]):
+        if {*compress(space.activities, space.controllable)}.isdisjoint(rule.activities):
             return Notice("rules", f"The trace breaks {rule.text}, whose activities are not controllable.")
     if space.answer.predicted == "desired":
         return Notice(

@@ -40,7 +40,7 @@ def in_order(found: Iterable[Counterfactual]) -> list[Counterfactual]:
 
 
 def _checked(space: SearchSpace, variants: Sequence[Variant], rules: RuleBook) -> Iterator[Counterfactual]:
-    traces = [space.variations.trace(space.candidate(variant)) for variant in variants]
+    traces = [space.trace_of(variant) for variant in variants]
     answers = space.predictor.predict(traces, space.coverage)
     for variant, trace, answer, density in zip(
         variants, traces, answers, space.density(variants), strict=True
@@ -60,5 +60,5 @@ def _checked(space: SearchSpace, variants: Sequence[Variant], rules: RuleBook) -
                 only_give_aways=only_give_aways,
                 summary=f"{sentence} {GIVE_AWAYS}" if only_give_aways else sentence,
                 density_percentile=density,
-                conformance=rules.check(trace.activities, trace.finished),
+                conformance=rules.report(trace),
             )

@@ -84,10 +84,9 @@ def _check(body: ConformanceIn, request: ApiRequest) -> Report:
     asked = submitted(body, model, may_be_empty=True)
     trace, rules = asked.question.trace, model.bundle.part(Explainer).rules
     if body.rules is not None:
-        rules = RuleBook(
-            parse_decl(body.rules, {*model.bundle.part(Predictor).encoding.activities, *trace.activities})
-        )
-    return asked.report(rules.check(trace.activities, trace.finished))
+        known = {*model.bundle.part(Predictor).encoding.activities, *trace.activities}
+        rules = RuleBook(parse_decl(body.rules, known), model.bundle.task.log.resource)
+    return asked.report(rules.report(trace))
 
 
 def _counterfactual(found: Counterfactual, asked: Submitted) -> CounterfactualOut:

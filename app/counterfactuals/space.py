@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from app.arrays import Bools, Ints
 from app.counterfactuals.actions import Controllable
 from app.counterfactuals.alignment import align, align_around
+from app.counterfactuals.constraints import Constraints, beyond_mending
 from app.counterfactuals.edits import Edit, Step, apply_all
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import Factual
@@ -16,7 +17,8 @@ from app.counterfactuals.log_statistics import EDGE, LogStatistics
 from app.counterfactuals.variant import Variant
 from app.counterfactuals.variations import Risk, Variations
 from app.declare.rulebook import RuleBook
-from app.declare.tables import Tables, padded
+from app.declare.tables import padded
+from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
 from app.prediction.predictor import Predictor
 
@@ -56,15 +58,10 @@ class SearchSpace:
         self.frozen = frozen_events(factual, options)
         self._controllable, self.listed = controllable.activities, controllable.listed
         self.controllable: Bools = np.array([activity in self._controllable for activity in self.activities])
-
-        # A rule that the frozen past has broken cannot be mended, so it blocks nothing.
-        self.rules, self.tables = rules.rules, rules.tables(self.activities)
-        past = np.array([self.variant[: self.frozen]], int)
-        self._after_past = self.tables.run(past)[0]
-        if (lost := self.tables.broken(self._after_past)).any():
-            self.rules = tuple(rule for rule, broken in zip(self.rules, lost, strict=True) if not broken)
-            self.tables = Tables(self.rules, self.activities)
-            self._after_past = self.tables.run(past)[0]
+        waived = beyond_mending(rules, factual, self.frozen, self._controllable)
+        self.constraints = Constraints(
+            rules, waived, self.activities, self.variant[: self.frozen], self.finished, self.trace_of
+        )
         self._edits: dict[Variant, list[Edit] | None] = {}
         self._densities: dict[Variant, float] = {}
 
@@ -114,6 +111,9 @@ class SearchSpace:
         steps = apply_all(edits, len(self.variant))
         return [self._new_step(step) if isinstance(step, str) else step for step in steps]
 
+    def trace_of(self, variant: Variant) -> Trace:
+        return self.variations.trace(self.candidate(variant))
+
     def distance(self, variant: Variant) -> int:
         return Levenshtein.distance(self.variant, variant)
 
@@ -124,15 +124,6 @@ class SearchSpace:
             if len(self.activities) == self.known
             else tuple(min(each, self.known) for each in variant)
         )
-
-    def named_by(self, rules: Bools) -> Ints:
-        names = {activity for index in np.flatnonzero(rules) for activity in self.rules[index].activities}
-        return np.flatnonzero([activity in names for activity in self.activities])
-
-    def broken(self, variants: Sequence[Variant]) -> Bools:
-        """[variant, rule]. A running case may leave rules pending."""
-        futures: Ints = padded([variant[self.frozen :] for variant in variants])
-        return self.tables.broken(self.tables.run(futures, self._after_past), self.finished)
 
     def risk(self, variants: Sequence[Variant]) -> Risk:
         return self.variations.risk(padded([self.candidate(variant) for variant in variants]), self.coverage)

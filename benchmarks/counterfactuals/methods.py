@@ -68,7 +68,7 @@ class _Watched(RevisedPlus):
         proposed = super().propose(space, budget)
         self.success.append(len(proposed) / (self.ITERATIONS * len(starts_for(space).ids)))
         if proposed:
-            self.plausible.append(fmean(~space.broken(proposed).any(axis=1)))
+            self.plausible.append(fmean(~space.constraints.broken(proposed).any(axis=1)))
         return proposed
 
 

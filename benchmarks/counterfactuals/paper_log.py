@@ -46,8 +46,8 @@ class PaperLog:
 
     @property
     def within_rules(self):
-        desired = (case.trace.activities for case in self.test if not case.undesired)
-        return fmean(not self.explainer.rules.check(each, finished=True).violated for each in desired)
+        desired = (case.trace for case in self.test if not case.undesired)
+        return fmean(not self.explainer.rules.report(each).violated for each in desired)
 
     def _cases(self, part):
         source = self.task.log.model_copy(update={"path": self.task.log.path.with_name(f"{part}.csv.gz")})

@@ -65,6 +65,21 @@ def test_a_rule_is_pending_until_the_case_finishes(client):
     assert (finished["conforms"], finished["pending"]) == (False, [])
 
 
+def test_conditions_read_the_resource_and_the_moment_of_asking(client):
+    rules = "Response[a, b] |A.Resource is Ann | |0,1,d"
+
+    def violated(resource, as_of):
+        events = [{"activity": "a", "timestamp": "2026-03-01", "resource": resource}]
+        return len(
+            answer(client.post("/conformance", json={"events": events, "rules": rules, "as_of": as_of}))[
+                "violated"
+            ]
+        )
+
+    assert violated("Ann", "2026-03-03") == 1
+    assert violated("Ann", "2026-03-01T12:00") == violated("Bob", "2026-03-03") == 0
+
+
 def test_positions_index_the_events_as_they_were_sent(client):
     events = [{"activity": "a", "timestamp": "2026-03-02"}, {"activity": "b", "timestamp": "2026-03-01"}]
     report = answer(client.post("/conformance", json={"events": events, "rules": "Precedence[a, b]"}))

@@ -55,8 +55,8 @@ def test_a_case_on_track_needs_nothing(explainer, demo_bundle):
     assert (explanation.counterfactuals, explanation.none_because.code) == ((), "on_track")
 
 
-def test_a_rule_that_no_allowed_edit_can_mend_is_named(demo_bundle):
-    strict = with_rules(demo_bundle, "Absence[Check credit]")
+def test_a_rule_that_no_allowed_edit_can_mend_is_named(demo_bundle, by_label):
+    strict = with_rules(demo_bundle, "Existence[Value collateral]", by_label.task)
     why = reason(strict, WAITING, finished=True, controllable=("Send reminder", "Approved"))
     assert why.code == "rules"
-    assert "Absence[Check credit]" in why.message
+    assert "Existence[Value collateral]" in why.message

@@ -80,7 +80,7 @@ def test_without_the_elastic_net_the_closest_decoding_strays_further(explainer, 
 
 def test_without_the_declare_term_more_decodings_break_rules(explainer, spaces, proposed):
     def breaking(pairs):
-        return np.mean([space.broken([ids]).any() for space, ids in pairs])
+        return np.mean([space.constraints.broken([ids]).any() for space, ids in pairs])
 
     assert breaking(descend(explainer, spaces, declare=0)) > breaking(proposed) + 0.1
 
@@ -93,7 +93,7 @@ def test_results_flip_the_model_when_sent_again_and_break_no_rule(explainer, los
         for each in explanation.counterfactuals:
             again = sent_again(explainer, trace, each)
             assert (again.predicted, again.probability) == ("desired", each.probability)
-            assert not explainer.rules.check(names(each), finished=True).violated
+            assert not explainer.rules.report(trace._replace(events=each.events)).violated
 
 
 def test_the_same_question_gets_the_same_answer(explainer, lost):

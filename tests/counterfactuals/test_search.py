@@ -44,7 +44,7 @@ def test_results_flip_the_model_with_a_margin_and_are_dense_and_lawful(explainer
         again = sent_again(explainer, trace, found)
         assert (again.predicted, again.decision) == ("desired", found.decision)
         assert again.probability == found.probability < 0.9 * explainer.predictor.threshold
-        assert not explainer.rules.check(names(found), finished=True).violated
+        assert not explainer.rules.report(trace._replace(events=found.events)).violated
     assert sum(found.density_percentile >= FINISHED.lowest_density for _, found in results) >= 0.9 * len(
         results
     )
@@ -133,7 +133,7 @@ def test_any_result_keeps_to_what_was_asked(explainer, lost, case, noise, finish
         activities.insert(position, activity)
     trace = Trace(tuple(map(Event, activities)), attributes=lost[case].attributes, finished=finished)
     past = trace.activities[: options.frozen_events]
-    lost_rules = {each.rule for each in explainer.rules.check(past, finished=False).violated}
+    lost_rules = {each.rule for each in explainer.rules.report(trace.prefix(len(past))).violated}
 
     explanation = explainer.explain(trace, options)
     assert bool(explanation.counterfactuals) != bool(explanation.none_because)
@@ -146,7 +146,7 @@ def test_any_result_keeps_to_what_was_asked(explainer, lost, case, noise, finish
         assert found.distance == Levenshtein.distance(trace.activities, names(found))
         assert names(found)[: len(past)] == past
         assert {name for edit in found.edits for name in edit.activities} <= {*options.controllable}
-        assert found.conformance == explainer.rules.check(names(found), finished)
+        assert found.conformance == explainer.rules.report(trace._replace(events=found.events))
         assert {each.rule for each in found.conformance.violated} <= lost_rules
         assert finished or sum(edit.op in ("insert", "replace") for edit in found.edits) <= options.horizon
 

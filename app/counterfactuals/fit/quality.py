@@ -139,7 +139,7 @@ def _of_all(explainer: Explainer, attempt: Attempt, width: int) -> dict[str, Any
         for variant in (ids_of(explainer, attempt.factual), *variants)
     )
     near = [variant for each in variants for variant in explainer.statistics.nearest(each, NEIGHBOURS)]
-    reports = [explainer.rules.check(each.activities, each.finished) for each in attempt.results]
+    reports = [explainer.rules.report(each) for each in attempt.results]
 
     def desired(traces: Sequence[Trace]) -> float:
         return fmean(answer.predicted == "desired" for answer in explainer.predictor.predict(traces))

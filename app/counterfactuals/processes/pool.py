@@ -82,7 +82,7 @@ class Explainers(Component):
                 return await self._pools[options.method].explain(model.bundle, search)
         except TimeoutError:
             answer = await self.service.component(PredictionQueue).answer(question)
-            report = model.bundle.part(Explainer).rules.check(trace.activities, trace.finished)
+            report = model.bundle.part(Explainer).rules.report(trace)
             return Explanation(answer, options.method, True, report, (), OUT_OF_TIME)
 
     def close(self) -> None:

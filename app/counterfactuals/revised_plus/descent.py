@@ -36,7 +36,7 @@ class RevisedPlus:
         proposed = self.propose(space, budget)
         conforming = [
             variant
-            for variant, broken in zip(proposed, space.broken(proposed), strict=True)
+            for variant, broken in zip(proposed, space.constraints.broken(proposed), strict=True)
             if not broken.any() and space.edits(variant)
         ]
         on_track = dict(zip(conforming, space.risk(conforming).on_track, strict=True)) if conforming else {}

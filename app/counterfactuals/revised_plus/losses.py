@@ -53,7 +53,8 @@ class Objective:
     ) -> None:
         self._vae, self._committee, self._weights = vae, committee, weights
         self._space, self._starts = space, starts
-        tables = Tables(space.rules, space.activities[: space.known])
+        # A condition has no gradient, so rules with one only sift the decodings afterwards.
+        tables = Tables(space.constraints.plain, space.activities[: space.known])
         self._declare_loss = DeclareLoss(tables, space.known, space.finished)
         self._original = one_hot(starts.tokens, space.known + 2).float()
         self._scores: dict[Variant, ServedScore] = {}

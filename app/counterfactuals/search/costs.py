@@ -150,7 +150,7 @@ class CostModel:
     def _estimate(self, variants: Sequence[Variant]) -> Iterator[Estimate]:
         space, statistics = self.space, self.space.statistics
         with_edges = statistics.with_edges(variants, space.finished)
-        broken = space.broken(variants).sum(axis=1)
+        broken = space.constraints.broken(variants).sum(axis=1)
         distance, kept, length = np.array(
             [
                 (space.distance(variant), LCSseq.similarity(space.variant, variant), len(variant))

@@ -95,11 +95,11 @@ def _promising(costs: CostModel, beam: Sequence[Variant], trials: int) -> list[V
     """The beam's neighbours that look best before the predictor is asked."""
     space = costs.space
     variants: dict[Variant, None] = {}
-    for variant, broken in zip(beam, space.broken(beam), strict=True):
+    for variant, broken in zip(beam, space.constraints.broken(beam), strict=True):
         proposals = Proposals(costs, variant, quota=max(trials // (3 + len(beam)), 4))
         variants.update(dict.fromkeys(proposals))
         if broken.any():
-            variants.update(dict.fromkeys(proposals.mending(space.named_by(broken))))
+            variants.update(dict.fromkeys(proposals.mending(space.constraints.named_by(broken))))
     new = [variant for variant in variants if variant not in costs.seen and variant != space.variant]
     scores = [each.edit_cost + 2 * LOG_ODDS_WEIGHT * each.log_odds for each in costs.estimates(new)]
     best_first = (new[index] for index in np.argsort(scores, kind="stable"))
