@@ -2,56 +2,28 @@
 
 import re
 import tomllib
-from datetime import timedelta
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
     ValidationError,
     model_validator,
 )
 
 from app.errors import InvalidTask
+from app.eventlog.actions import Actions, Worth
 from app.eventlog.decoding import decode
-from app.eventlog.trace import Trace, Value
-
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
-
-
-def _duration(value: object) -> object:
-    """A bare 14 would pass for seconds."""
-    if isinstance(value, timedelta) or (isinstance(value, str) and value.startswith("P")):
-        return value
-    raise ValueError('must be an ISO 8601 duration in quotes, such as "P14D" or "PT36H"')
+from app.eventlog.outcomes import Outcome
+from app.eventlog.sections import Names, Section
+from app.eventlog.trace import Trace
 
 
 def _folder_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise ValueError("may hold only letters, digits, _, . and -, since it names a folder and a URL")
     return name
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _keys_are_known(cls, given: object) -> object:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                close = get_close_matches(key.lower(), cls.model_fields, n=1)
-                hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(cls.model_fields)}"
-                raise ValueError(f"unknown key {key!r}; {hint}")
-        return given
 
 
 class LogSource(Section):
@@ -91,40 +63,10 @@ class LogSource(Section):
         return trace if finish is None else trace._replace(events=trace.events[: finish + 1], as_of=None)
 
 
-class Outcome(Section):
-    activity: Names = ()
-    attribute: str | None = None
-    equals: Value | None = None
-    longer_than: Annotated[timedelta, Field(gt=timedelta(0)), BeforeValidator(_duration)] | None = None
-
-    @model_validator(mode="after")
-    def _has_one_form(self) -> Self:
-        if sum(map(bool, (self.activity, self.attribute, self.longer_than))) != 1:
-            raise ValueError("give exactly one of activity, attribute and longer_than")
-        if (self.attribute is None) != (self.equals is None):
-            raise ValueError("attribute and equals go together")
-        return self
-
-    @property
-    def deadline(self) -> float | None:
-        """Seconds that a case may take."""
-        return self.longer_than.total_seconds() if self.longer_than else None
-
-    def before(self, trace: Trace) -> Trace:
-        """The trace up to the outcome activity, which a model must never learn from."""
-        position = trace.first(self.activity) if self.activity else None
-        return trace if position is None else trace._replace(events=trace.events[:position])
-
-
 class Features(Section):
     attributes: Names = ()
     known_at_start: Names = ()
     allow_leaks: Names = ()
-
-
-class Actions(Section):
-    controllable: Names | None = None
-    rules: Path | None = None
 
 
 class Task(Section):
@@ -133,18 +75,24 @@ class Task(Section):
     outcome: Outcome
     features: Features = Features()
     actions: Actions = Actions()
+    value: Worth = Worth()
 
     @model_validator(mode="after")
-    def _outcome_is_no_feature(self) -> Self:
-        if self.outcome.attribute in self.features.attributes + self.features.known_at_start:
-            raise ValueError(f"{self.outcome.attribute!r} is the outcome, so it cannot be a feature")
+    def _results_are_no_features(self) -> Self:
+        for role, name in (
+            ("the outcome", self.outcome.attribute),
+            ("the case's worth", self.value.attribute),
+        ):
+            if name in self.features.attributes + self.features.known_at_start:
+                raise ValueError(f"{name!r} is {role}, so it cannot be a feature")
         return self
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The attributes to read from the log."""
-        label = (self.outcome.attribute,) if self.outcome.attribute else ()
-        return tuple(dict.fromkeys(self.features.attributes + self.features.known_at_start + label))
+        features = self.features.attributes + self.features.known_at_start
+        named = (*features, self.outcome.attribute, *self.actions.columns, self.value.attribute)
+        return tuple(dict.fromkeys(filter(None, named)))
 
     def with_paths(self, log: Path, rules: Path | None) -> "Task":
         return self.model_copy(

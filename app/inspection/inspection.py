@@ -6,8 +6,9 @@ from typing import Any
 
 from app.errors import CannotTrain
 from app.eventlog.log import EventLog
+from app.eventlog.outcomes import Outcome
 from app.eventlog.reading import read_log
-from app.eventlog.task import Features, LogSource, Outcome, Task
+from app.eventlog.task import Features, LogSource, Task
 from app.inspection.features import judge_features
 from app.inspection.outcomes import Candidate, candidate_outcomes, endings
 from app.inspection.summary import Summary, summarise

@@ -11,7 +11,8 @@ import numpy as np
 from app.errors import CannotTrain
 from app.eventlog.case import Case
 from app.eventlog.log import EventLog
-from app.eventlog.task import Outcome, Task
+from app.eventlog.outcomes import Outcome
+from app.eventlog.task import Task
 from app.eventlog.trace import Trace, as_text
 from app.labels.export_window import window_end, window_start
 from app.labels.names import absent_names

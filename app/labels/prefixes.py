@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.eventlog.case import Case
-from app.eventlog.task import Outcome
+from app.eventlog.outcomes import Outcome
 from app.eventlog.trace import Trace
 
 LONGEST = 40

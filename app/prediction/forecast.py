@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from app.arrays import Bools, Files, Floats, Ints
-from app.eventlog.task import Outcome
+from app.eventlog.outcomes import Outcome
 from app.networks.encoding import Encoding
 from app.networks.inference import ServedCommittee
 from app.networks.inputs import Moments, read_moments

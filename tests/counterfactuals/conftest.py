@@ -3,7 +3,7 @@ import pytest
 from app.counterfactuals.explainer import Explainer
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
-from app.eventlog.task import Outcome
+from app.eventlog.outcomes import Outcome
 from app.prediction.predictor import Predictor
 
 

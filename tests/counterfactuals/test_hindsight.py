@@ -7,7 +7,8 @@ import pytest
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import before_ending
 from app.demo.process import REMEDIES
-from app.eventlog.task import LogSource, Outcome, Task
+from app.eventlog.outcomes import Outcome
+from app.eventlog.task import LogSource, Task
 from app.eventlog.trace import Event, Trace
 from app.units import HOUR
 from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again
