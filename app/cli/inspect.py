@@ -46,16 +46,17 @@ def inspect(
     if out and out.exists():
         raise InvalidTask(f"{out} exists already; delete it, or choose another --out")
 
-    from app.inspection.draft import findings_text, task_text
+    from app.inspection.draft import draft_text
     from app.inspection.inspection import inspect_log, inspect_task
+    from app.inspection.overview import overview_text
 
     try:
-        found = inspect_task(read_task(path)) if is_task else inspect_log(_source(keys))
+        found, drafted = (inspect_task(read_task(path)), None) if is_task else inspect_log(_source(keys))
     except InvalidLog as error:
         raise error if is_task else _with_options(error) from error
     log_path = Path(os.path.relpath(path.resolve(), out.resolve().parent)) if out else path.resolve()
-    draft = None if is_task else task_text(found, log_path)
-    text = "\n".join(filter(None, (findings_text(found), draft)))
+    draft = draft_text(found, drafted, log_path) if drafted else None
+    text = "\n".join(filter(None, (overview_text(found), draft)))
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(text, encoding="utf-8")
@@ -63,6 +64,9 @@ def inspect(
         extras = {
             "columns": found.columns,
             "outcomes": found.outcomes,
+            "endings": found.endings,
+            "timing": found.timing,
+            "actions": drafted.actions if drafted else None,
             "findings": found.findings,
             "task": draft,
         }
@@ -70,7 +74,8 @@ def inspect(
     else:
         typer.echo(text, nl=False)
     if out:
-        typer.echo(f"\nWrote {out}. Check it, then run: counterflow train {shlex.quote(str(out))}", err=True)
+        command = f"counterflow train {shlex.quote(str(out))}"
+        typer.echo(f"\nWrote {out}. Its outcome is a guess: check it, then run\n  {command}", err=True)
 
 
 def _source(keys: dict[str, Any]) -> LogSource:

@@ -46,6 +46,13 @@ def lifecycle_share(words: pl.Series) -> float:
     return int(used.is_in(START + COMPLETE + ABORT + PASSING).sum()) / len(used)
 
 
+def tells_steps_apart(activities: pl.Series, words: pl.Series) -> bool:
+    """Whether these are mostly statuses, such as "Wait for user", of which an activity has several."""
+    rows = pl.DataFrame({"activity": activities, "word": words}).drop_nulls()
+    standard = transitions(rows["word"]).is_in(START + COMPLETE + ABORT + PASSING)
+    return standard.sum() < rows.height / 2 and rows.n_unique() > rows["activity"].n_unique()
+
+
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The rows that are events, with `opened_by`: the `position` of the row that started each.
 

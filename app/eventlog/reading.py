@@ -14,7 +14,7 @@ from app.eventlog.columns import find_columns
 from app.eventlog.engine_rows import Routing
 from app.eventlog.engine_table import mark_steps
 from app.eventlog.formats.opening import open_table
-from app.eventlog.lifecycle import completed_steps
+from app.eventlog.lifecycle import completed_steps, tells_steps_apart
 from app.eventlog.log import EventLog
 from app.eventlog.rows import ordered_rows
 from app.eventlog.table import Table
@@ -37,6 +37,22 @@ def read_log(
     with _naming(source.path):
         table = open_table(source, None if optional is None else [*columns, *optional])
         return _read(table, source, columns, optional, known)
+
+
+def read_without_task(source: LogSource) -> tuple[LogSource, EventLog]:
+    """A log with all its columns, and how it was read: a lifecycle that names steps joins the activity."""
+    with _naming(source.path):
+        table = open_table(source, None)
+        if not (source.activity or source.lifecycle or table.frame.is_empty()):
+            roles = find_columns(table, source)
+            step = roles.activity + roles.lifecycle
+            if roles.lifecycle and not roles.kind and tells_steps_apart(*map(table.names, step)):
+                source = source.model_copy(update={"activity": step})
+                table.notes.append(
+                    f"{step[1]!r} tells steps apart, so it is part of the activity. "
+                    "Set `activity` to read the log otherwise."
+                )
+        return source, _read(table, source, (), None, ())
 
 
 def read_like(

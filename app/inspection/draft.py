@@ -1,85 +1,145 @@
-"""An inspection as text. The findings are comments, so the whole is a task file."""
+"""A first task file. What is only offered stands in it as a comment, beside the facts to choose by."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from app.inspection.inspection import Inspection, model_name
-from app.inspection.summary import Summary
+from app.inspection.actions import CandidateActions
+from app.inspection.inspection import Draft, Inspection, model_name
+from app.inspection.outcomes import Candidate, StepCandidate, is_verdict
+from app.inspection.overview import percent
+from app.inspection.steps import Share
+from app.inspection.timing import Cut, Timing
+from app.inspection.toml_lines import comment, literal, noted, setting
 
-CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-SHOWN_VARIANTS, SHOWN_STEPS = 5, 8
-
-
-def findings_text(inspection: Inspection) -> str:
-    return "\n".join(map(_comment, _findings(inspection))) + "\n"
-
-
-def task_text(inspection: Inspection, log_path: Path) -> str:
-    return "\n".join(_task(inspection, log_path)) + "\n"
+TEAM = re.compile(r"group|team|department|worker|employee|agent", re.IGNORECASE)
+SHOWN_VALUES = 3
 
 
-def _findings(inspection: Inspection) -> Iterator[str]:
-    summary = inspection.summary
-    yield (
-        f"{inspection.source.path.name}: {summary.cases:,} cases, {summary.events:,} events, "
-        f"{summary.activities:,} activities, {summary.variant_count:,} variants"
+def draft_text(inspection: Inspection, draft: Draft, log_path: Path) -> str:
+    sections = (
+        setting("name", model_name(inspection.source)),
+        _log(inspection, draft, log_path),
+        _outcome(inspection),
+        _clock(inspection.timing),
+        _features(draft),
+        _actions(draft.actions),
     )
-    if summary.first and summary.last:
-        yield f"From {summary.first:%Y-%m-%d %H:%M} to {summary.last:%Y-%m-%d %H:%M} (UTC)"
-    yield from _section(
-        "Columns", [f"{key}: {' + '.join(names)}" for key, names in inspection.columns.items()]
-    )
-    yield from _section("Most frequent variants", list(_variants(summary)))
-    yield from _section("Worth a look", summary.warnings)
-    outcomes = [f"{c.rate:4.0%}  {', '.join(_keys(c.outcome))}" for c in inspection.outcomes]
-    yield from _section("Candidate outcomes, with their share of all cases", outcomes)
-    yield from _section("Under this task", inspection.findings)
+    return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
 
 
-def _section(title: str, lines: list[str]) -> list[str]:
-    return ["", title, *(f"  {line}" for line in lines)] if lines else []
-
-
-def _variants(summary: Summary) -> Iterator[str]:
-    for variant in summary.variants[:SHOWN_VARIANTS]:
-        steps, more = variant.activities[:SHOWN_STEPS], len(variant.activities) - SHOWN_STEPS
-        rest = f" and {more} more" if more > 0 else ""
-        yield f"{variant.cases / summary.cases:4.0%}  {' > '.join(steps)}{rest}"
-
-
-def _task(inspection: Inspection, log_path: Path) -> Iterator[str]:
-    source, task = inspection.source, inspection.task
-    settings = source.model_dump(mode="json", exclude_defaults=True) | {"path": log_path.as_posix()}
-    yield from _keys({"name": model_name(source)})
-    yield "\n[log]"
-    settings.pop("finished_when", None)
-    yield from _keys(settings)
+def _log(inspection: Inspection, draft: Draft, log_path: Path) -> Iterator[str]:
+    source, timing = inspection.source, inspection.timing
+    settings = source.model_dump(mode="json", exclude_defaults=True, exclude={"finished_when"})
+    yield "[log]"
+    for key, value in (settings | {"path": log_path.as_posix()}).items():
+        yield from setting(key, value)
+    if "resource" not in inspection.columns and (team := next(filter(TEAM.search, draft.attributes), None)):
+        yield from setting("resource", team, "if this says who did a step", offered=True)
     if "timezone" not in settings and "timestamp" in inspection.columns:
-        yield '# timezone = "Europe/Berlin"  # for times without an offset; UTC unless set'
-    yield "# Check this: a case is finished once one of these occurs. Without the key, every case is."
-    (finished_when,) = _keys({"finished_when": inspection.endings})
-    yield finished_when if source.finished_when else _comment(finished_when)
-    yield "\n[outcome]  # The undesired one. This is a guess: any candidate above can take its place."
-    yield from _keys(inspection.outcomes[0].outcome) if task else ['# activity = ["..."]']
-    yield "\n[features]  # Keep only what is known while a case runs."
-    yield from _keys({"attributes": task.features.attributes if task else ()})
-    yield from (_comment(f"Left out: {name!r} {reason}.") for name, reason in inspection.left_out.items())
-    yield "\n[actions]"
-    yield '# controllable = ["..."]  # the steps that advice for a running case may propose'
+        yield from setting("timezone", "Europe/Berlin", "yours; UTC unless set", offered=True)
+    if source.finished_when:
+        yield from setting("finished_when", source.finished_when, "check these")
+    else:
+        note = "if some cases are still open"
+        yield from setting("finished_when", inspection.endings.names or ["..."], note, offered=True)
+    if source.finished_when and timing and (cut := timing.after_finish):
+        note = f"{percent(cut.share)} of the time comes after the finish.{_limit('Without it', cut)}"
+        yield from setting("ends_at", "finish", note, offered=True)
 
 
-def _keys(values: Mapping[str, Any]) -> list[str]:
-    """JSON's strings and lists are TOML's too."""
-    return [_escaped(f"{key} = {json.dumps(value, ensure_ascii=False)}") for key, value in values.items()]
+def _outcome(inspection: Inspection) -> Iterator[str]:
+    yield "[outcome]"
+    if not inspection.outcomes:
+        yield from comment("The log suggests no outcome. Name the one that you want to avoid.")
+        yield from setting("activity", ["..."], offered=True)
+        return
+    guess = inspection.outcomes[0]
+    yield from comment(
+        "THIS IS A GUESS: a log cannot say what you want to avoid. Keep one, or write your own."
+    )
+    deadlines = [each for each in inspection.outcomes if "longer_than" in each.outcome]
+    for candidate in inspection.outcomes:
+        offered = candidate is not guess
+        if isinstance(candidate, StepCandidate):
+            yield from setting("activity", candidate.outcome["activity"], _around(candidate), offered)
+        elif candidate in deadlines[:1]:
+            yield from _deadline(deadlines, inspection.timing, offered)
+        elif candidate not in deadlines and (is_verdict(candidate) or not offered):
+            yield from setting("attribute", candidate.outcome["attribute"], offered=offered)
+            yield from setting(
+                "equals", candidate.outcome["equals"], f"{percent(candidate.rate)} of cases", offered
+            )
 
 
-def _comment(line: str) -> str:
-    return _escaped(f"# {line}".rstrip())
+def _around(candidate: StepCandidate) -> str:
+    before, after = _usual(candidate.before, "the start"), _usual(candidate.after, "the end")
+    return f"{percent(candidate.rate)} of cases; after {before}; then {after}"
 
 
-def _escaped(line: str) -> str:
-    """A name from the log must neither end its line nor steer the terminal."""
-    return CONTROL_CHARACTER.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+def _usual(steps: list[Share], edge: str) -> str:
+    name, share = steps[0].activity or edge, steps[0].share
+    return name if share >= 0.95 else f"{name} ({percent(share)})"
+
+
+def _deadline(deadlines: list[Candidate], timing: Timing | None, offered: bool) -> Iterator[str]:
+    first, *others = deadlines
+    note = f"missed by {percent(first.rate)} of finished cases"
+    note += "".join(f"; {each.outcome['longer_than']} by {percent(each.rate)}" for each in others)
+    yield from setting("longer_than", first.outcome["longer_than"], note, offered)
+    if timing and (timing.stops or timing.after_finish):
+        remedy = "[outcome.clock] below" if timing.stops else "ends_at above"
+        yield f"#     Much of that time may be idle: see {remedy}."
+    for column, limits in timing.limits_by.items() if timing else ():
+        yield from setting("longer_than", limits, offered=True)
+        yield from setting("by", column, "with the line above: a limit for each value", offered=True)
+    for column in timing.due if timing else ():
+        yield from setting("due", column, "if this holds each case's own deadline", offered=True)
+
+
+def _clock(timing: Timing | None) -> Iterator[str]:
+    if not timing or not (timing.stops or timing.pauses):
+        return
+    yield "# [outcome.clock]  # for a deadline that should not count all of a case's time"
+    if cut := timing.stops:
+        note = f"{percent(cut.share)} of the time is a wait from here to closing.{_limit('Without it', cut)}"
+        yield from setting("stops", cut.activities, note, offered=True)
+    if cut := timing.pauses:
+        limit = _limit("Without both" if timing.stops else "Without it", cut)
+        note = f"{percent(cut.share)} of the time, which may be a wait for the customer.{limit}"
+        yield from setting("pauses", cut.activities, note, offered=True)
+
+
+def _limit(opening: str, cut: Cut) -> str:
+    return f" {opening}, {percent(cut.limit.rate)} miss {cut.limit.longer_than}." if cut.limit else ""
+
+
+def _features(draft: Draft) -> Iterator[str]:
+    yield "[features]  # Keep only what is known while a case runs."
+    yield from setting("attributes", draft.attributes)
+    if draft.known_at_start:
+        yield from setting("known_at_start", draft.known_at_start, "for processing times", offered=True)
+    by_reason = defaultdict(list)
+    for name, reason in draft.left_out.items():
+        by_reason[reason].append(repr(name))
+    for reason, (name, *others) in by_reason.items():
+        likewise = f"; likewise {', '.join(others)}" if others else ""
+        yield from comment(f"Left out: {name} {reason}{likewise}.")
+
+
+def _actions(actions: CandidateActions) -> Iterator[str]:
+    yield "[actions]  # For advice. Keep only what staff decide, not what customers do or what just happens."
+    if not actions.controllable:
+        yield from setting("controllable", ["..."], "steps that staff may take or leave", offered=True)
+    else:
+        yield "# controllable = ["
+        for step in actions.controllable:
+            yield from noted(
+                [f"#   {literal(step.activity)},"], f"{percent(step.share)} take it after {step.after}"
+            )
+        yield "# ]"
+    for choice in actions.choose:
+        more = len(choice.values) - SHOWN_VALUES
+        note = ", ".join(choice.values[:SHOWN_VALUES]) + (f" and {more:,} more" if more > 0 else "")
+        yield from setting(f"choose.{literal(choice.activity)}", choice.column, note, offered=True)

@@ -11,8 +11,10 @@ from app.eventlog.log import EventLog
 from app.eventlog.stamps import is_dated
 from app.eventlog.task import Task
 from app.labels.leakage import find_leak
+from app.networks.encoding import FEWEST_CASES
+from app.prediction.fit.encoding import MOST_VALUES
 
-MOST_CATEGORIES = 200
+FEW_CATEGORIES = 20
 BOOKKEEPING = re.compile(r"^(column \d+|Unnamed: \d+|@@.*|__.*__|index)$")
 HINDSIGHT = re.compile(r"variant|duration|throughput|remaining|final|outcome|result|label|status|lastphase")
 CLOSING = re.compile(r"resol(ved|ver|ution)|solved|clos(ed|e|ing|ure)|complet(ed|ion)|finished|reopen(ed|s)?")
@@ -22,14 +24,27 @@ WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 def judge_features(task: Task, sample: EventLog, cases: Sequence[Case]) -> dict[str, str | None]:
     """For each attribute, why it should be left out, or None."""
     columns = {column.name: column for column in (*sample.case_attributes, *sample.event_attributes)}
+    constant = constant_in_a_case(sample, list(columns))
     return {
         name: _useless(column, sample)
         or find_leak(task, cases, name)
         or _suspect(name)
-        or _early(task, cases, name)
+        or (_early(task, cases, name) if name in constant else None)
         for name, column in columns.items()
         if name != task.outcome.attribute
     }
+
+
+def constant_in_a_case(sample: EventLog, names: Sequence[str]) -> list[str]:
+    """Those of these attributes that keep the value of a case's first event."""
+    value = pl.col("value")
+    stays = (value.is_null() | value.eq_missing(value.first().over("case"))).all()
+    changing = {
+        c.name
+        for c in sample.event_attributes
+        if not sample.events.with_columns(value=c).select(stays).item()
+    }
+    return [name for name in names if name not in changing]
 
 
 def _useless(column: pl.Series, sample: EventLog) -> str | None:
@@ -38,18 +53,32 @@ def _useless(column: pl.Series, sample: EventLog) -> str | None:
         return "is the exporting tool's own"
     if values.n_unique() < 2:
         return "never varies"
+    if _is_only_on_last_events(column, sample):
+        return "has a value only at a case's last event"
     if column.dtype.is_numeric():
         return "counts the rows" if values.n_unique() == len(column) and values.diff().median() == 1 else None
-    if is_dated(values.head(200).cast(pl.String)):
+    if is_dated(texts := values.head(200).cast(pl.String)):
         return "holds dates"
+    if texts.str.contains(r"^\d+:\d\d(:\d\d)?$").all():
+        return "holds times"
     if any(
         column.cast(pl.String).equals(sample.events[role].cast(pl.String))
         for role in ("activity", "resource")
     ):
         return "repeats the activity or the resource"
-    if values.n_unique() > min(MOST_CATEGORIES, max(20, sample.case_count / 2)):
-        return "has too many different values"
+    if values.n_unique() > FEW_CATEGORIES and _share_learnt(column, sample) < 0.5:
+        return "has too many rare values"
     return None
+
+
+def _is_only_on_last_events(column: pl.Series, sample: EventLog) -> bool:
+    return bool(sample.events["case"].is_last_distinct().filter(column.is_not_null()).all())
+
+
+def _share_learnt(column: pl.Series, sample: EventLog) -> float:
+    """A model learns the commonest values only. They cover most of a list of teams, and little of an id."""
+    cases = sample.events.select("case", value=column).drop_nulls().unique()["value"].unique_counts()
+    return int(cases.filter(cases >= FEWEST_CASES).top_k(MOST_VALUES).sum()) / int(cases.sum())
 
 
 def _suspect(name: str) -> str | None:

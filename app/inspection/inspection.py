@@ -1,89 +1,131 @@
 """Look a log over, alone or under a task."""
 
 import re
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
 
-from app.errors import CannotTrain
+import polars as pl
+
+from app.errors import CounterflowError
 from app.eventlog.log import EventLog
 from app.eventlog.outcomes import Outcome
-from app.eventlog.reading import read_log
+from app.eventlog.reading import read_log, read_without_task
 from app.eventlog.task import Features, LogSource, Task
-from app.inspection.features import judge_features
-from app.inspection.outcomes import Candidate, candidate_outcomes, endings
+from app.inspection.actions import CandidateActions, candidate_actions
+from app.inspection.features import constant_in_a_case, judge_features
+from app.inspection.outcomes import Candidate, candidate_outcomes
+from app.inspection.steps import Endings, find_endings, step_table, whole_cases_with
 from app.inspection.summary import Summary, summarise
-from app.labels.labelling import FEWEST_OF_A_CLASS, label_cases
-from app.labels.leakage import refuse_leaks
-from app.labels.names import absent_names, refuse_misspelt
+from app.inspection.timing import Timing, study_time
+from app.labels.checks import checked_cases
+from app.labels.export_window import window_end, window_start
+from app.labels.labelling import label_cases
+from app.labels.names import absent_names
 
 SAMPLE_CASES = 2_000
-SURELY_ENDINGS = 0.7
+CASES_FOR_ACTIONS = 10_000
 
 
 @dataclass(frozen=True)
 class Inspection:
+    source: LogSource
     summary: Summary
     columns: dict[str, tuple[str, ...]]
+    endings: Endings
+    timing: Timing | None
     outcomes: list[Candidate]
-    task: Task | None
-    """The task given, or else a draft. None where the log offers no outcome."""
-    source: LogSource
-    endings: list[str]
-    left_out: dict[str, str]
-    """Attributes that the draft does not use, and why."""
+    """The draft takes the first."""
     findings: list[str]
     """What training would make of the task."""
 
 
-def inspect_log(source: LogSource) -> Inspection:
-    log = read_log(source, optional=None)
-    outcomes, (closing, share) = candidate_outcomes(log), endings(log)
-    if not outcomes:
-        return Inspection(summarise(log), _roles(log), [], None, source, closing, {}, [])
-    outcome = Outcome.model_validate(outcomes[0].outcome)
-    if share >= SURELY_ENDINGS and log.columns.timestamp and not outcome.attribute:
-        source = source.model_copy(update={"finished_when": tuple(closing)})
+@dataclass(frozen=True)
+class Draft:
+    """What a first task holds besides its source and its outcome."""
+
+    attributes: list[str]
+    known_at_start: list[str]
+    left_out: dict[str, str]
+    """Attributes that it does not use, and why."""
+    actions: CandidateActions
+
+
+def inspect_log(given: LogSource) -> tuple[Inspection, Draft]:
+    source, log = read_without_task(given)
+    found = _survey(source, log)
+    if not found.outcomes:
+        return found, Draft([], [], {}, CandidateActions([], []))
+    outcome = Outcome.model_validate(found.outcomes[0].outcome)
+    if found.endings.are_sure and log.columns.timestamp and not outcome.attribute:
+        source = source.model_copy(update={"finished_when": tuple(found.endings.names)})
     task = Task(name=model_name(source), log=source, outcome=outcome)
-    sample = log.sample(SAMPLE_CASES)
-    verdicts = judge_features(task, sample, label_cases(task, sample.traces()).cases)
-    features = Features(attributes=tuple(name for name, reason in verdicts.items() if not reason))
-    task = task.model_copy(update={"features": features})
-    left_out = {name: reason for name, reason in verdicts.items() if reason}
-    findings = _findings(task, log, leaks=False)
-    return Inspection(summarise(log), _roles(log), outcomes, task, source, closing, left_out, findings)
+    draft = _draft(task, log, found.endings)
+    task = task.model_copy(update={"features": Features(attributes=tuple(draft.attributes))})
+    return replace(found, source=source, findings=_findings(task, log)), draft
 
 
 def inspect_task(task: Task) -> Inspection:
     log = read_log(task.log, task.columns, known=task.outcome.activity)
-    summary = summarise(log)
-    findings = [*absent_names(task, log.activities), *_findings(task, log, leaks=True)]
-    return Inspection(
-        summary, _roles(log), candidate_outcomes(log), task, task.log, endings(log)[0], {}, findings
-    )
+    findings = [*absent_names(task, log.activities), *_findings(task, log)]
+    return replace(_survey(task.log, log), findings=findings)
 
 
 def model_name(source: LogSource) -> str:
     return re.sub(r"\W+", "_", source.path.name.split(".")[0])[:100] or "model"
 
 
-def _roles(log: EventLog) -> dict[str, Any]:
-    return {key: headers for key, headers in asdict(log.columns).items() if headers}
+def _survey(source: LogSource, log: EventLog) -> Inspection:
+    steps = step_table(log)
+    endings = find_endings(steps)
+    finishing = list(source.finished_when) or (endings.names if endings.are_sure else [])
+    timing = study_time(log, _finished_steps(log, steps, finishing), finishing)
+    columns = {key: headers for key, headers in asdict(log.columns).items() if headers}
+    outcomes = candidate_outcomes(log, steps, endings, timing)
+    return Inspection(source, summarise(log), columns, endings, timing, outcomes, [])
 
 
-def _findings(task: Task, log: EventLog, leaks: bool) -> list[str]:
+def _finished_steps(log: EventLog, steps: pl.DataFrame, finishing: list[str]) -> pl.DataFrame:
+    """Like training, without the cases from before an export's period: only the long ones are in it."""
+    if not log.columns.timestamp:
+        return steps
+    traces = list(log.sample(SAMPLE_CASES).traces())
+    finished = [trace for trace in traces if not finishing or trace.first(finishing) is not None]
+    start = window_start(finished, window_end(traces))
+    steps = steps.filter(pl.col("timestamp").first().over("case") >= start)
+    return whole_cases_with(steps, finishing) if finishing else steps
+
+
+def _draft(task: Task, log: EventLog, endings: Endings) -> Draft:
     sample = log.sample(SAMPLE_CASES)
+    verdicts = judge_features(task, sample, label_cases(task, sample.traces()).cases)
+    attributes = [name for name, reason in verdicts.items() if not reason]
+    has_processing_times = log.events["start"].is_not_null().any()
+    return Draft(
+        attributes,
+        constant_in_a_case(sample, attributes) if has_processing_times else [],
+        {name: reason for name, reason in verdicts.items() if reason},
+        candidate_actions(
+            log.sample(CASES_FOR_ACTIONS), endings.names, list(task.outcome.activity), attributes
+        ),
+    )
+
+
+def _findings(task: Task, log: EventLog, cases: int = SAMPLE_CASES) -> list[str]:
+    sample = log.sample(cases)
     whole = sample.case_count == log.case_count
     try:
-        refuse_misspelt(task, log.activities)
-        labelled = label_cases(task, sample.traces())
-        if leaks:
-            refuse_leaks(task, labelled.cases)
-    except CannotTrain as error:
-        return [f"Training would refuse this task. {error}"]
+        labelled = checked_cases(task, sample)
+    except CounterflowError as error:
+        # A sample may just lack a rare outcome, so only the whole log can refuse a task.
+        return (
+            [f"Training would refuse this task. {error}"] if whole else _findings(task, log, log.case_count)
+        )
     used, undesired = len(labelled.cases), sum(case.undesired for case in labelled.cases)
     among = f"the {log.case_count:,} cases" if whole else f"a sample of {sample.case_count:,} cases"
     findings = [f"Of {among}, training would use {used:,}, and {undesired:,} of those are undesired."]
-    findings += (f"It would leave out {count:,}: {reason}." for reason, count in labelled.dropped.items())
-    if whole and min(undesired, used - undesired) < FEWEST_OF_A_CLASS:
-        findings.append(f"That is too few: it needs {FEWEST_OF_A_CLASS} cases of each outcome.")
-    return findings
+    if still_open := sum(not case.trace.finished for case in labelled.cases):
+        findings.append(
+            f"Of the undesired, {still_open:,} never finish. Does `finished_when` lack an ending?"
+        )
+    return findings + [
+        f"It would leave out {count:,}: {reason}." for reason, count in labelled.dropped.items()
+    ]

@@ -7,7 +7,9 @@ import polars as pl
 
 from app.eventlog.log import EventLog
 from app.eventlog.trace import as_text
-from app.units import DAY, HOUR, MINUTE
+from app.inspection.steps import Endings, Share, case_shares, is_one_of, shares
+from app.inspection.timing import Timing
+from app.labels.labelling import FEWEST_OF_A_CLASS
 
 UNWELCOME = re.compile(
     r"reject|declin|den(y|ied)|refus|cancel|withdraw|abort|fail|escalat|complain|deviant|undesired|churn|"
@@ -15,9 +17,9 @@ UNWELCOME = re.compile(
     re.IGNORECASE,
 )
 VERDICT = re.compile(r"label|outcome|result|target|decision", re.IGNORECASE)
-RAREST, COMMONEST = 0.02, 0.9
-OF_A_FORM = 5
-UNITS = (("P{}D", DAY), ("PT{}H", HOUR), ("PT{}M", MINUTE), ("PT{}S", 1))
+RAREST, COMMON, UNUSUAL, COMMONEST = 0.02, 0.1, 0.3, 0.9
+NEARLY_ALWAYS = 0.9
+OF_A_FORM, MOST_STEPS = 5, 4
 
 
 @dataclass(frozen=True)
@@ -28,45 +30,66 @@ class Candidate:
     rate: float
 
 
-def candidate_outcomes(log: EventLog) -> list[Candidate]:
-    total = log.case_count
-    activities, labels = _activities(log, total), _labels(log, total)
-    named = [c for c in labels if _is_verdict(c)]
-    unwelcome = [c for c in activities if UNWELCOME.search(c.outcome["activity"][0])]
-    ranked = [*named, *unwelcome, *_deadlines(log, total), *activities, *labels]
-    return [candidate for place, candidate in enumerate(ranked) if candidate not in ranked[:place]]
+@dataclass(frozen=True)
+class StepCandidate(Candidate):
+    before: list[Share]
+    after: list[Share]
 
 
-def endings(log: EventLog) -> tuple[list[str], float]:
-    """The activities that seem to close a case, and the share of cases that have one."""
-    steps, total = _steps(log), log.case_count
-    closes = (pl.col("ends") >= pl.col("cases") / 2) & (pl.col("events") <= 1.2 * pl.col("cases"))
-    names = steps.filter(closes, pl.col("ends") >= total / 100)["activity"].to_list()
-    return names, _cases_with(log, names) / total
+def candidate_outcomes(
+    log: EventLog, steps: pl.DataFrame, endings: Endings, timing: Timing | None
+) -> list[Candidate]:
+    """A label; else a bad ending or a common setback; else a deadline. Rare setbacks are only offered."""
+    total, share_of = log.case_count, case_shares(steps)
+    labels = _labels(log, total)
+    setbacks = _setbacks(steps, share_of, endings.names)
+    openers = {
+        step.activity: step.share for step in shares(steps.filter(pl.col("before").is_null())["activity"])
+    }
+    unusual = [
+        name
+        for name, share in share_of.items()
+        if RAREST <= share <= (COMMONEST if UNWELCOME.search(name) else 0.5)
+        and name not in setbacks
+        and openers.get(name, 0) < share / 2  # Nothing comes before it to predict it from.
+    ]
+    unusual.sort(key=lambda name: (not UNWELCOME.search(name), share_of[name] > UNUSUAL))
+    ordered = [
+        *filter(is_verdict, labels),
+        *([_step(steps, setbacks, total)] if setbacks else []),
+        *(
+            Candidate({"longer_than": t.longer_than}, t.cases, t.rate)
+            for t in (timing.limits if timing else ())
+        ),
+        *(_step(steps, [name], total) for name in unusual[:MOST_STEPS]),
+        *labels,
+    ]
+    distinct = (each for place, each in enumerate(ordered) if each not in ordered[:place] and each.rate < 1)
+    return sorted(distinct, key=lambda each: min(each.cases, total - each.cases) < FEWEST_OF_A_CLASS)
 
 
-def _steps(log: EventLog) -> pl.DataFrame:
-    is_last = pl.col("case").ne_missing(pl.col("case").shift(-1))
-    steps = log.events.select("case", "activity", last=is_last).group_by("activity")
-    counts = steps.agg(events=pl.len(), cases=pl.col("case").n_unique(), ends=pl.col("last").sum())
-    return counts.cast({"activity": pl.String}).sort(
-        "ends", "cases", "activity", descending=[True, True, False]
-    )
+def _setbacks(steps: pl.DataFrame, share_of: dict[str, float], endings: list[str]) -> list[str]:
+    unwelcome = [name for name in share_of if UNWELCOME.search(name)]
+    common = [name for name in unwelcome if COMMON <= share_of[name] <= COMMONEST]
+    chosen = [name for name in endings if name in unwelcome] or common[:1]
+    return list(dict.fromkeys(cause for name in chosen for cause in _causes(steps, name, unwelcome)))
 
 
-def _cases_with(log: EventLog, activities: list[str]) -> int:
-    return log.events["case"].filter(log.events["activity"].is_in(activities)).n_unique()
+def _causes(steps: pl.DataFrame, name: str, unwelcome: list[str]) -> list[str]:
+    """A setback that always comes straight after another only acknowledges it: too late to predict."""
+    before = shares(_first_events(steps, [name])["before"])
+    causes = {step.activity: step.share for step in before if step.activity and step.activity in unwelcome}
+    return list(causes) if sum(causes.values()) >= NEARLY_ALWAYS else [name]
 
 
-def _activities(log: EventLog, total: int) -> list[Candidate]:
-    steps = _steps(log).filter((pl.col("cases") / total).is_between(RAREST, COMMONEST))
-    names = steps["activity"].to_list()
-    unwelcome = [name for name in names if UNWELCOME.search(name)]
-    groups = [[name] for name in dict.fromkeys(unwelcome + names)][:OF_A_FORM]
-    if len(bad_endings := [name for name in endings(log)[0] if name in unwelcome]) > 1:
-        groups.insert(0, bad_endings)
-    counted = ((group, _cases_with(log, group)) for group in groups)
-    return [Candidate({"activity": group}, cases, cases / total) for group, cases in counted if cases < total]
+def _step(steps: pl.DataFrame, names: list[str], total: int) -> Candidate:
+    events = _first_events(steps, names)
+    before, after = shares(events["before"])[:3], shares(events["after"])[:3]
+    return StepCandidate({"activity": names}, events.height, events.height / total, before, after)
+
+
+def _first_events(steps: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    return steps.filter(is_one_of(names)).unique("case", keep="first")
 
 
 def _labels(log: EventLog, total: int) -> list[Candidate]:
@@ -87,24 +110,9 @@ def _labels(log: EventLog, total: int) -> list[Candidate]:
             candidates.append(
                 Candidate({"attribute": column.name, "equals": value}, counts[value], counts[value] / total)
             )
-    return sorted(candidates, key=_is_verdict, reverse=True)[:OF_A_FORM]
+    return sorted(candidates, key=is_verdict, reverse=True)[:OF_A_FORM]
 
 
-def _is_verdict(label: Candidate) -> bool:
+def is_verdict(label: Candidate) -> bool:
     name, value = str(label.outcome["attribute"]), str(label.outcome["equals"])
     return bool(VERDICT.search(name) or UNWELCOME.search(value))
-
-
-def _deadlines(log: EventLog, total: int) -> list[Candidate]:
-    times = pl.col("timestamp")
-    durations = log.events.group_by("case").agg(times.last() - times.first())["timestamp"]
-    candidates = []
-    for share in (0.75, 0.5, 0.9):
-        seconds = durations.quantile(share) or 0.0
-        for spelling, unit in UNITS:
-            if seconds >= 2 * unit:
-                count = round(seconds / unit)
-                if late := int((durations > count * unit).sum()):
-                    candidates.append(Candidate({"longer_than": spelling.format(count)}, late, late / total))
-                break
-    return candidates

@@ -84,7 +84,7 @@ def test_a_task_is_checked_against_its_log(file):
     file("case,activity\n1,Declined\n")
     task = 'name = "t"\n[log]\npath = "log.csv"\n[outcome]\nactivity = "{}"'
     text = inspect(file(task.format("Lost"), "t.toml"))
-    assert "'Lost', which never occurs" in text and "too few" in text
+    assert "'Lost', which never occurs" in text and "at least 10 cases of each class" in text
     assert "would refuse this task" in inspect(file(task.format("Decline"), "t.toml"))
 
 
@@ -106,5 +106,5 @@ def test_what_is_written_when_a_case_closes_is_no_feature(file):
     assert tomllib.loads(inspect(file(content)))["features"]["attributes"] == ["priority"]
     text = inspect(file(content.replace("escalated", "passed on")))  # so that it is not the outcome
     assert tomllib.loads(text)["features"]["attributes"] == ["priority"]
-    assert "Left out: 'resolved_by' is named after a case's end" in text
-    assert "Left out: 'closed_code'" in text
+    assert "Left out: 'closed_code' is named after a case's end" in text
+    assert "likewise 'resolved_by'" in text

@@ -1,0 +1,18 @@
+"""Everything for which training refuses a task before it fits. `inspect` asks the same."""
+
+from app.declare.decl import read_decl
+from app.eventlog.log import EventLog
+from app.eventlog.task import Task
+from app.labels.labelling import Labelled, label_log, require_both_outcomes
+from app.labels.leakage import refuse_leaks
+from app.labels.names import refuse_misspelt
+
+
+def checked_cases(task: Task, log: EventLog) -> Labelled:
+    refuse_misspelt(task, log.activities)
+    labelled = label_log(task, log)
+    require_both_outcomes(task, labelled)
+    refuse_leaks(task, labelled.cases)
+    if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
+        read_decl(task.actions.rules, log.activities)
+    return labelled
