@@ -10,10 +10,13 @@ from app.counterfactuals.search.costs import Candidate, CostModel
 from app.counterfactuals.search.proposals import LOG_ODDS_WEIGHT, Proposals
 from app.counterfactuals.search.shrink import shrink
 from app.counterfactuals.search.smoothing import smoothed
+from app.counterfactuals.space import SearchSpace
 from app.counterfactuals.variant import Variant
 
 BEAM = 2
 MOST_ROUNDS = 12
+ADVICE_ROUNDS = 5
+"""Advice is short, and more rounds only make a search that finds nothing take longer."""
 GAIN = 0.25
 """What a round must take off the best cost for another to follow."""
 TRIALS = (20, 48)
@@ -62,8 +65,7 @@ def _grow(costs: CostModel, count: int, effort: int) -> None:
     if space.typical:
         beam = [smoothed(costs)]
         costs.evaluate(beam)
-    only_adds = space.frozen == len(space.variant)
-    for _ in range(space.horizon if only_adds else MOST_ROUNDS):
+    for _ in range(_rounds(space)):
         if not beam or costs.budget.spent():
             return
         expanded.update(beam)
@@ -84,6 +86,13 @@ def _grow(costs: CostModel, count: int, effort: int) -> None:
             unexpanded, key=lambda each: (each.edit_cost + effort * each.shortfall, each.risk)
         )
         beam = [each.variant for each in distinct(space, best_first, BEAM)]
+
+
+def _rounds(space: SearchSpace) -> int:
+    """Each round makes one more edit."""
+    if space.frozen == len(space.variant):
+        return space.horizon
+    return max(space.horizon, ADVICE_ROUNDS) if space.as_advice else MOST_ROUNDS
 
 
 def _is_clean(candidate: Candidate) -> bool:
