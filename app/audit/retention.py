@@ -6,6 +6,7 @@ import time
 
 from sqlalchemy import ColumnElement, Table, delete, literal_column, select
 
+from app.audit import archive
 from app.service.service import Component, Job
 from app.store.database import Database
 from app.store.scrubbing import scrub
@@ -34,6 +35,7 @@ def purge(database: Database, days: float, now: float) -> dict[str, int]:
     expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)}
     expired[tallies] = tallies.c.start + tallies.c.span <= before
     deleted = {table.name: _delete(database, table, condition) for table, condition in expired.items()}
+    deleted["versions"] = archive.purge(database, before, now)
     scrub(database)
     return deleted
 

@@ -15,6 +15,7 @@ class Bundle(Parts):
         super().__init__(manifest.task, files)
         self.path, self.name, self.version = path, manifest.task.name, manifest.version
         self.trained_at, self.quality = manifest.trained_at, manifest.quality
+        self.manifest_text = manifest.text
         self.routing = Routing.model_validate_json(files.get(ROUTING, b"{}"))
 
 

@@ -31,6 +31,8 @@ class Manifest(BaseModel):
     task: Task
     quality: dict[str, Any]
     files: dict[FileName, Digest]
+    text: bytes
+    """As it was written. A later release would spell the task differently, and so change the version."""
 
 
 def write_folder(folder: Path, task: Task, quality: dict[str, Any], files: Files) -> None:
@@ -48,11 +50,17 @@ def write_folder(folder: Path, task: Task, quality: dict[str, Any], files: Files
         "trained_at": datetime.now(UTC).replace(microsecond=0),
         **content,
     }
+    write_files(folder, {**files, MANIFEST: orjson.dumps(manifest, option=orjson.OPT_INDENT_2)})
+
+
+def write_files(folder: Path, files: Files) -> None:
+    """Replace the folder's bundle with these files, among which is their manifest."""
     folder.mkdir(parents=True, exist_ok=True)
     previous = _listed_files(folder)
     for name, data in files.items():
-        _write(folder / _stored_name(name, _digest(data)), data)
-    _write(folder / MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+        if name != MANIFEST:
+            _write(folder / _stored_name(name, _digest(data)), data)
+    _write(folder / MANIFEST, files[MANIFEST])
     for path in previous - _listed_files(folder):
         path.unlink(missing_ok=True)
 
@@ -70,14 +78,14 @@ def read_folder(folder: Path) -> tuple[Manifest, Files]:
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        content = orjson.loads(_read(folder / MANIFEST))
+        content = orjson.loads(text := _read(folder / MANIFEST))
         if isinstance(content, dict) and content.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise DamagedBundle(
                 f"The bundle {folder} has format {content['format_version']}, and this release of "
                 f"counterflow reads format {FORMAT_VERSION}"
             )
-        manifest = Manifest.model_validate(content)
-    except (orjson.JSONDecodeError, ValidationError) as error:
+        manifest = Manifest.model_validate({**content, "text": text})
+    except (orjson.JSONDecodeError, TypeError, ValidationError) as error:
         raise _damaged(folder, f"{MANIFEST} is not a whole manifest") from error
     if _version(content) != manifest.version:
         raise _damaged(folder, f"{MANIFEST} does not match its hash")

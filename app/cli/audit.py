@@ -1,4 +1,4 @@
-"""`counterflow audit export` and `counterflow audit purge`"""
+"""`counterflow audit`: export, verify, restore and purge"""
 
 import sys
 import time
@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.errors import InvalidSettings
+from app.errors import CounterflowError, InvalidSettings
 
 if TYPE_CHECKING:
     from app.store.database import Database
 
-audit = typer.Typer(help="Export or purge the audit log of COUNTERFLOW_DATABASE_URL.", no_args_is_help=True)
+audit = typer.Typer(help="Work with the audit log of COUNTERFLOW_DATABASE_URL.", no_args_is_help=True)
 
 
 def _moment(text: str) -> float:
@@ -50,6 +50,42 @@ def export(
         with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
             for item in export_records(database, Selection(case_id, start, end)):
                 file.write(f"{to_json(item)}\n".encode())
+
+
+@audit.command()
+def verify(
+    request_id: Annotated[str, typer.Argument(help="From the answer, or its X-Request-Id.")],
+    bundle: Annotated[
+        list[Path] | None, typer.Option(help="A copy of a version that the database no longer keeps.")
+    ] = None,
+) -> None:
+    """Recompute a recorded answer with the version and calibration that gave it.
+
+    Exits with 0 if it matches, 1 if it differs, 2 on an error, and 3 if not all of it can be recomputed.
+    """
+    from app.verification.verdict import verify as verify_record
+
+    try:
+        with _database() as database:
+            verdict = verify_record(database, request_id, bundle or [])
+    except (CounterflowError, OSError) as error:  # The usual status of an error would read as a difference.
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from None
+    typer.echo("\n".join(verdict.lines))
+    raise typer.Exit(verdict.result)
+
+
+@audit.command()
+def restore(
+    version: Annotated[str, typer.Argument(help="A record's model_version.")],
+    out: Annotated[Path, typer.Option(help="The bundle's folder. A bundle that is there is replaced.")],
+) -> None:
+    """Write a version that has been served back to a folder."""
+    from app.audit import archive
+
+    with _database() as database:
+        restored = archive.restore(database, version, out)
+    typer.echo(f"Wrote {restored.name}, version {restored.version}, to {out}.")
 
 
 @audit.command()

@@ -118,6 +118,23 @@ tallies = Table(
     _index_where_set("tallies_fresh", "fresh"),
 )
 
+# Each bundle that has been served, so that its answers can be recomputed. `served_at` is renewed every hour.
+versions = Table(
+    "versions",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("served_at", Double, nullable=False),
+)
+
+version_files = Table(
+    "version_files",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
 # Counts each change to a model's feedback, so that workers can tell when to calibrate again.
 feedback = Table(
     "feedback",

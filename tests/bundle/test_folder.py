@@ -79,7 +79,7 @@ def test_another_programs_manifest_is_not_overwritten(tmp_path):
 
 def test_a_bundle_holds_no_pickle_no_case_id_and_no_path(demo_bundle):
     for path in demo_bundle.path.iterdir():
-        assert path.suffix in (".json", ".onnx", ".safetensors")
+        assert path.suffix in (".json", ".onnx", ".safetensors", ".bin")
         assert b"L-00" not in path.read_bytes()
     assert demo_bundle.task.log.path.parent.name == ""
 

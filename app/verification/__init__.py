@@ -1,0 +1,1 @@
+"""`audit verify`: recomputing a recorded answer."""
