@@ -23,7 +23,7 @@ def evaluate(
 
     loaded = load_bundle(bundle)
     task = loaded.task
-    label = [task.outcome.attribute] if task.outcome.attribute else []
+    label = [task.outcome.label_column] if task.outcome.label_column else []
     features = [name for name in task.columns if name not in label]
     encoding = loaded.part(Predictor).encoding
     events = read_like(task.log, log, label, features, list(encoding.categories), known=encoding.activities)

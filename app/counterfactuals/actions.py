@@ -22,7 +22,7 @@ def controllable(
 ) -> Controllable:
     everything = {*known, *trace.activities}
     # "Reach the good ending" is no advice.
-    endings = {*task.outcome.activity, *task.log.finished_when}
+    endings = {*task.outcome.endings, *task.log.finished_when}
     listed = task.actions.controllable if asked is None and not trace.finished else asked
     if listed is None and trace.finished:
         return Controllable(everything - endings, False, [])

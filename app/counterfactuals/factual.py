@@ -1,6 +1,5 @@
 """The factual: the part of a submitted trace that counterfactuals edit."""
 
-from bisect import bisect_right
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ def before_ending(task: Task, trace: Trace, give_aways: Container[str]) -> Trace
 
     Where only a label tells how a case ended, no event is its ending, and the trace stays as it is.
     """
-    if not trace.finished or not (task.log.finished_when or task.outcome.activity or task.outcome.deadline):
+    if not trace.finished or (task.outcome.label_column and not task.log.finished_when):
         return trace
     length = _ending(task, trace)
     # "Offer declined" just before "Application declined" is a part of the same ending.
@@ -38,19 +37,6 @@ def before_ending(task: Task, trace: Trace, give_aways: Container[str]) -> Trace
 
 def _ending(task: Task, trace: Trace) -> int:
     """The position of the event that settled the outcome, or else of the one that finished the case."""
-    positions = (
-        trace.first(task.outcome.activity),
-        _first_late(task, trace),
-        trace.first(task.log.finished_when),
-    )
-    # With only a deadline, a case ends at its last event, whichever that is.
-    otherwise = len(trace.events) - bool(task.outcome.deadline and not task.log.finished_when)
-    return next((position for position in positions if position is not None), otherwise)
-
-
-def _first_late(task: Task, trace: Trace) -> int | None:
-    times = [event.timestamp for event in trace.events if event.timestamp is not None]
-    if not (task.outcome.deadline and times):
-        return None
-    position = bisect_right(times, times[0] + task.outcome.deadline)
-    return position if position < len(times) else None
+    still_open = max(task.outcome.open_lengths(trace), default=0)
+    finish = trace.first(task.log.finished_when)
+    return still_open if finish is None or still_open < len(trace.events) else finish

@@ -48,13 +48,9 @@ def _running(task: Task, cases: Sequence[Case], random: np.random.Generator) -> 
     """Each case at a random point where its outcome was still open: after an event, and before the next."""
     for case in cases:
         events = case.trace.events
-        open_for = min(len(task.outcome.before(case.trace).events), max(len(events) - 1, 1), LONGEST_PREFIX)
-        if deadline := task.outcome.deadline:
-            open_for = sum(
-                (event.timestamp or 0) <= case.started_at + deadline for event in events[:open_for]
-            )
-        if open_for:
-            prefix = case.trace.prefix(length := int(random.integers(1, open_for + 1)))
+        longest = min(max(len(events) - 1, 1), LONGEST_PREFIX)
+        if lengths := task.outcome.open_lengths(case.trace.prefix(longest)):
+            prefix = case.trace.prefix(length := lengths[random.integers(len(lengths))])
             yield prefix, prefix._replace(as_of=events[min(length, len(events) - 1)].timestamp)
 
 

@@ -1,5 +1,6 @@
 """What all sections of a task file share."""
 
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Annotated
 
@@ -21,9 +22,14 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _keys_are_known(cls, given: object) -> object:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                close = get_close_matches(key.lower(), cls.model_fields, n=1)
-                hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(cls.model_fields)}"
-                raise ValueError(f"unknown key {key!r}; {hint}")
+        if isinstance(given, dict):
+            require_known_keys(given, cls.model_fields)
         return given
+
+
+def require_known_keys(given: Iterable[str], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            close = get_close_matches(key.lower(), known, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(known)}"
+            raise ValueError(f"unknown key {key!r}; {hint}")

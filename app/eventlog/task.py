@@ -15,7 +15,7 @@ from pydantic import (
 from app.errors import InvalidTask
 from app.eventlog.actions import Actions, Worth
 from app.eventlog.decoding import decode
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.kinds import AnyOutcome
 from app.eventlog.sections import Names, Section
 from app.eventlog.trace import Trace
 
@@ -72,7 +72,7 @@ class Features(Section):
 class Task(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     log: LogSource
-    outcome: Outcome
+    outcome: AnyOutcome
     features: Features = Features()
     actions: Actions = Actions()
     value: Worth = Worth()
@@ -80,7 +80,7 @@ class Task(Section):
     @model_validator(mode="after")
     def _results_are_no_features(self) -> Self:
         for role, name in (
-            ("the outcome", self.outcome.attribute),
+            ("the outcome", self.outcome.label_column),
             ("the case's worth", self.value.attribute),
         ):
             if name in self.features.attributes + self.features.known_at_start:
@@ -91,7 +91,7 @@ class Task(Section):
     def columns(self) -> tuple[str, ...]:
         """The attributes to read from the log."""
         features = self.features.attributes + self.features.known_at_start
-        named = (*features, self.outcome.attribute, *self.actions.columns, self.value.attribute)
+        named = (*features, *self.outcome.columns, *self.actions.columns, self.value.attribute)
         return tuple(dict.fromkeys(filter(None, named)))
 
     def with_paths(self, log: Path, rules: Path | None) -> "Task":

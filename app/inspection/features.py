@@ -31,7 +31,7 @@ def judge_features(task: Task, sample: EventLog, cases: Sequence[Case]) -> dict[
         or _suspect(name)
         or (_early(task, cases, name) if name in constant else None)
         for name, column in columns.items()
-        if name != task.outcome.attribute
+        if name != task.outcome.label_column
     }
 
 
@@ -87,9 +87,7 @@ def _suspect(name: str) -> str | None:
 
 def _early(task: Task, cases: Sequence[Case], name: str) -> str | None:
     """An export often copies a case's last values, such as who closed it, onto all of its rows."""
-    endings = {
-        word for ending in (*task.log.finished_when, *task.outcome.activity) for word in _words(ending)
-    }
+    endings = {word for ending in (*task.log.finished_when, *task.outcome.endings) for word in _words(ending)}
     done = {form for word in endings for form in (word, f"{word}d", f"{word}ed", f"{word}{word[-1]}ed")}
     words = _words(name)
     if not any(CLOSING.fullmatch(word) or (word.endswith("ed") and word in done) for word in words):

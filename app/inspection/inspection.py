@@ -7,7 +7,7 @@ import polars as pl
 
 from app.errors import CounterflowError
 from app.eventlog.log import EventLog
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.kinds import read_outcome
 from app.eventlog.reading import read_log, read_without_task
 from app.eventlog.task import Features, LogSource, Task
 from app.inspection.actions import CandidateActions, candidate_actions
@@ -54,8 +54,8 @@ def inspect_log(given: LogSource) -> tuple[Inspection, Draft]:
     found = _survey(source, log)
     if not found.outcomes:
         return found, Draft([], [], {}, CandidateActions([], []))
-    outcome = Outcome.model_validate(found.outcomes[0].outcome)
-    if found.endings.are_sure and log.columns.timestamp and not outcome.attribute:
+    outcome = read_outcome(found.outcomes[0].outcome)
+    if found.endings.are_sure and log.columns.timestamp and not outcome.label_column:
         source = source.model_copy(update={"finished_when": tuple(found.endings.names)})
     task = Task(name=model_name(source), log=source, outcome=outcome)
     draft = _draft(task, log, found.endings)
@@ -64,7 +64,7 @@ def inspect_log(given: LogSource) -> tuple[Inspection, Draft]:
 
 
 def inspect_task(task: Task) -> Inspection:
-    log = read_log(task.log, task.columns, known=task.outcome.activity)
+    log = read_log(task.log, task.columns, known=task.outcome.activities)
     findings = [*absent_names(task, log.activities), *_findings(task, log)]
     return replace(_survey(task.log, log), findings=findings)
 
@@ -104,7 +104,7 @@ def _draft(task: Task, log: EventLog, endings: Endings) -> Draft:
         constant_in_a_case(sample, attributes) if has_processing_times else [],
         {name: reason for name, reason in verdicts.items() if reason},
         candidate_actions(
-            log.sample(CASES_FOR_ACTIONS), endings.names, list(task.outcome.activity), attributes
+            log.sample(CASES_FOR_ACTIONS), endings.names, list(task.outcome.endings), attributes
         ),
     )
 

@@ -11,9 +11,9 @@ import numpy as np
 from app.errors import CannotTrain
 from app.eventlog.case import Case
 from app.eventlog.log import EventLog
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.task import Task
-from app.eventlog.trace import Trace, as_text
+from app.eventlog.trace import Trace
 from app.labels.export_window import window_end, window_start
 from app.labels.names import absent_names
 from app.units import DAY
@@ -66,8 +66,8 @@ def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
         trace = task.log.close(whole)
         if trace.finished:
             finished.append(whole)
-            if (undesired := is_undesired(task.outcome, trace)) is None:
-                dropped[f"no value for {task.outcome.attribute!r}"] += 1
+            if (undesired := task.outcome.label(trace)) is None:
+                dropped[f"no value for {task.outcome.label_column!r}"] += 1
             else:
                 cases.append(Case(trace, undesired, trace.events[-1].timestamp))
         elif case := _already_undesired(task.outcome, trace, log_end):
@@ -79,20 +79,6 @@ def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
         labelled = _without_early_starters(task, labelled, window_start(finished, log_end))
         labelled = _without_late_starters(task, labelled, log_end)
     return _noting_unfinished(labelled)
-
-
-def is_undesired(outcome: Outcome, trace: Trace) -> bool | None:
-    if outcome.deadline:
-        first, last = trace.events[0].timestamp, trace.events[-1].timestamp
-        if first is None or last is None:
-            raise CannotTrain("outcome.longer_than needs timestamps, and the log has none")
-        return last - first > outcome.deadline
-    if outcome.attribute is None or outcome.equals is None:
-        return any(event.activity in outcome.activity for event in trace.events)
-    for attributes in (*(event.attributes for event in reversed(trace.events)), trace.attributes):
-        if outcome.attribute in attributes:
-            return as_text(attributes[outcome.attribute]) == as_text(outcome.equals)
-    return None
 
 
 def require_both_outcomes(task: Task, labelled: Labelled) -> None:
@@ -109,11 +95,9 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
 
 def _already_undesired(outcome: Outcome, trace: Trace, log_end: float | None) -> Case | None:
     """An open case whose outcome nothing can undo. An attribute may still change, so it settles none."""
-    started_at = trace.events[0].timestamp
-    if outcome.deadline and started_at is not None and log_end is not None:
-        due = started_at + outcome.deadline
-        return Case(trace._replace(as_of=due), True, None) if due < log_end else None
-    return None if trace.first(outcome.activity) is None else Case(trace, True, None)
+    if not outcome.settled(trace._replace(as_of=log_end)):
+        return None
+    return Case(trace._replace(as_of=outcome.due(trace)), True, None)
 
 
 def _without_early_starters(task: Task, labelled: Labelled, log_start: float) -> Labelled:
@@ -132,9 +116,10 @@ def _without_early_starters(task: Task, labelled: Labelled, log_start: float) ->
 
 def _without_late_starters(task: Task, labelled: Labelled, log_end: float) -> Labelled:
     """Of the cases that start late, only the short ones have finished, and they would bias everything."""
-    cases, deadline = labelled.cases, task.outcome.deadline
+    cases = labelled.cases
     horizon = float(np.nanquantile([case.duration for case in cases], 0.95))
-    if deadline:
+    if (due := task.outcome.due(cases[0].trace)) is not None:
+        deadline = due - cases[0].started_at
         # Where cases can be open, an overdue one has a remaining time only once it has finished.
         horizon = max(horizon, deadline) if task.log.finished_when else deadline
     early = [case for case in cases if case.started_at <= log_end - horizon]

@@ -9,14 +9,15 @@ from app.eventlog.task import Task
 
 def absent_names(task: Task, logged: Collection[str]) -> list[str]:
     named = dict.fromkeys(
-        (*task.outcome.activity, *task.log.finished_when, *(task.actions.controllable or ()))
+        (*task.outcome.activities, *task.log.finished_when, *(task.actions.controllable or ()))
     )
     return [f"The task names {name!r}, which never occurs." for name in named if name not in logged]
 
 
 def refuse_misspelt(task: Task, logged: Collection[str]) -> None:
     """A name that is absent may just be rare, but not if the log has an unlisted one much like it."""
-    keys = {"outcome.activity": task.outcome.activity, "log.finished_when": task.log.finished_when}
+    keys = {f"outcome.{key}": names for key, names in task.outcome.named.items()}
+    keys["log.finished_when"] = task.log.finished_when
     for key, names in keys.items():
         unlisted = {name.casefold(): name for name in sorted(logged) if name not in names}
         for name in names:

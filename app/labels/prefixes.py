@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.eventlog.case import Case
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.trace import Trace
 
 LONGEST = 40
@@ -21,10 +21,8 @@ def open_prefixes(outcome: Outcome, cases: Sequence[Case]) -> list[Prefix]:
     prefixes = []
     for index, case in enumerate(cases):
         running = len(case.trace.events) - case.trace.finished
-        for length, event in enumerate(outcome.before(case.trace).events[: min(running, LONGEST)], start=1):
-            now = event.timestamp
-            if outcome.deadline and now is not None and now - case.started_at > outcome.deadline:
-                break
+        for length in outcome.open_lengths(case.trace.prefix(min(running, LONGEST))):
+            now = case.trace.events[length - 1].timestamp
             remaining = None if now is None or case.ended_at is None else case.ended_at - now
             prefixes.append(Prefix(index, case.trace.prefix(length), case.undesired, remaining))
     return prefixes

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from app.arrays import Bools, Files, Floats, Ints
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.networks.encoding import Encoding
 from app.networks.inference import ServedCommittee
 from app.networks.inputs import Moments, read_moments
@@ -61,7 +61,7 @@ class Forecaster:
         self.encoding = Encoding.model_validate_json(files["encoding.json"])
         self._committee = ServedCommittee(files)
         self._is_outcome = np.array(
-            [*(name in outcome.activity for name in self.encoding.activities), False], np.float32
+            [*(name in outcome.endings for name in self.encoding.activities), False], np.float32
         )
 
     def __call__(self, padded: Steps, started_at: Floats, moments: Moments, *, dropout: bool) -> Forecast:

@@ -19,7 +19,7 @@ SAMPLED_TRACES = 10_000
 def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
     require_writable(out)
     progress("Reading the log", 0)
-    log = read_log(task.log, task.columns, known=task.outcome.activity)
+    log = read_log(task.log, task.columns, known=task.outcome.activities)
     labelled = checked_cases(task, log)
     progress("Reading the log", 1)
     traces = list(log.sample(SAMPLED_TRACES).traces())

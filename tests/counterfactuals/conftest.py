@@ -3,7 +3,7 @@ import pytest
 from app.counterfactuals.explainer import Explainer
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.attribute import AttributeOutcome
 from app.prediction.predictor import Predictor
 
 
@@ -16,7 +16,10 @@ def explainer(demo_bundle):
 def by_label(demo_bundle):
     """As on the paper's logs, only a label tells how a case ended, so a finished trace is edited whole."""
     task = demo_bundle.task
-    log, outcome = task.log.model_copy(update={"finished_when": ()}), Outcome(attribute="label", equals="bad")
+    log, outcome = (
+        task.log.model_copy(update={"finished_when": ()}),
+        AttributeOutcome(attribute="label", equals="bad"),
+    )
     return Explainer(
         demo_bundle.files,
         task.model_copy(update={"log": log, "outcome": outcome}),

@@ -1,13 +1,10 @@
 """A finished case is explained as it stood before its ending."""
 
-from datetime import timedelta
-
 import pytest
 
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import before_ending
 from app.demo.process import REMEDIES
-from app.eventlog.outcomes import Outcome
 from app.eventlog.task import LogSource, Task
 from app.eventlog.trace import Event, Trace
 from app.units import HOUR
@@ -23,8 +20,8 @@ STRETCHED = (
     "Draft contract",
     "Final review",
 )
-REJECTED, LABEL = Outcome(activity="x"), Outcome(attribute="label", equals="bad")
-LATE = Outcome(longer_than=timedelta(hours=2))
+REJECTED, LABEL = {"activity": "x"}, {"attribute": "label", "equals": "bad"}
+LATE = {"longer_than": "PT2H"}
 
 
 def finished(activities):
@@ -40,7 +37,7 @@ def finished(activities):
         (REJECTED, ("f",), "abc", "abc"),
         (LABEL, ("f",), "abfc", "ab"),
         (LATE, ("f",), "abcdf", "abc"),
-        (LATE, (), "ab", "a"),
+        (LATE, (), "abcd", "abc"),
     ],
 )
 def test_the_ending_is_left_off(outcome, finishing, activities, kept):

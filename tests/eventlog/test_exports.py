@@ -9,7 +9,6 @@ import pytest
 
 from app.eventlog.reading import read_log
 from app.eventlog.task import LogSource, read_task
-from app.labels.labelling import is_undesired
 from tests.eventlog.samples import EXPORTS, at, dated, event, named, times, xes
 
 
@@ -92,7 +91,7 @@ def test_saps_midnight_ends_the_day(read, refusal):
 def test_nan_is_a_blank(read):
     task = read_task(EXPORTS / "nan-for-blank.toml")
     traces = read_log(task.log, task.columns).traces()
-    assert [is_undesired(task.outcome, trace) for trace in traces] == [False, True, False, True]
+    assert [task.outcome.label(trace) for trace in traces] == [False, True, False, True]
     assert read("case,activity,resource\nnan,A,nan\n")[0].events[0].resource is None
 
 

@@ -22,7 +22,7 @@ def task(tmp_path):
 def test_the_three_forms_of_outcome(task):
     assert task().outcome.activity == ("Declined",)
     assert task('attribute = "label"\nequals = "deviant"').columns == ("label",)
-    assert task('longer_than = "P14DT12H"').outcome.deadline == 14.5 * 86_400
+    assert task('longer_than = "P14DT12H"').outcome.due(Trace((Event("a", 0),))) == 14.5 * 86_400
 
 
 def test_paths_are_relative_to_the_file(task, tmp_path):
@@ -54,7 +54,7 @@ def test_the_template_is_a_task():
         ({"log": "case = Case ID"}, "line 4"),
         ({"outcome": ""}, "exactly one of"),
         ({"outcome": 'activity = "A"\nlonger_than = "P1D"'}, "exactly one of"),
-        ({"outcome": 'attribute = "label"'}, "attribute and equals go together"),
+        ({"outcome": 'attribute = "label"'}, "outcome.equals: Field required"),
         ({"outcome": "longer_than = 14"}, 'such as "P14D"'),
         ({"outcome": 'longer_than = "P0D"'}, "outcome.longer_than"),
         ({"outcome": 'attribute = "x"\nequals = 1\n[features]\nattributes = ["x"]'}, "cannot be a feature"),

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.trace import Trace
 from app.labels.prefixes import Prefix, open_prefixes, thinned
 from app.labels.split import PARTS, by_start, folds_in_time

@@ -20,11 +20,12 @@ MOST_VALUES = 200
 def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
     traces = [case.trace for case in cases]
     activities = sorted(
-        {event.activity for trace in traces for event in trace.events} | {*task.outcome.activity}
+        {event.activity for trace in traces for event in trace.events} | {*task.outcome.endings}
     )
     resources = _frequent({event.resource for event in trace.events if event.resource} for trace in traces)
     gaps, durations, elapsed = _times(traces)
     categories, numbers = _attributes(task, traces)
+    due = task.outcome.due(traces[0])
     return Encoding(
         activities=tuple(activities),
         usual_steps=_usual_steps(activities, traces, gaps, durations, set(resources)),
@@ -38,7 +39,7 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
         duration=Scale.fit([time for own in durations.values() for time in own]) if durations else None,
         elapsed=Scale.fit(elapsed),
         horizon=max(float(np.nanquantile([case.duration for case in cases], 0.98)), 1.0),
-        deadline=task.outcome.deadline,
+        deadline=None if due is None else round(due - cases[0].started_at, 3),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
-from app.eventlog.outcomes import Outcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.trace import Trace
 from app.networks.encoding import ABSENT, Encoding
 from app.networks.inputs import Moments
