@@ -46,7 +46,11 @@ def fit_explainer(
     progress("Mining rules", 1)
 
     finished = [task.outcome.before(case.trace).activities for case in cases if case.trace.finished]
-    process_rules = [rule for rule in mined if rule.source == "process"]
+    # The VAE learns the paper's rules alone: those about the steps that every finished case takes.
+    mandatory = logged.intersection(*(case.trace.activities for case in cases if case.trace.finished))
+    process_rules = [
+        rule for rule in mined if rule.source == "process" and mandatory.issuperset(rule.activities)
+    ]
     vae_files, vae_quality = fit_vae(finished, activities, process_rules, progress)
     files = {
         RULES_FILE: STORED_RULES.dump_json(rules),
