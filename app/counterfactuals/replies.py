@@ -1,0 +1,48 @@
+"""The answers of /explain and /conformance."""
+
+from app.counterfactuals.explainer import Explainer
+from app.counterfactuals.explanation import Counterfactual, Explanation
+from app.counterfactuals.schemas import CounterfactualOut, ExplanationOut
+from app.declare.decl import parse_decl
+from app.declare.rulebook import Report, RuleBook
+from app.eventlog.as_json import event_json
+from app.prediction.predictor import Predictor
+from app.prediction.questions import Submitted
+from app.prediction.replies import Reply
+
+
+def explanation_reply(prediction: Reply, explanation: Explanation, asked: Submitted) -> ExplanationOut:
+    """The keys of /predict, and those that /explain adds."""
+    return {
+        **prediction,
+        "method": explanation.method,
+        "truncated": explanation.truncated,
+        "conformance": asked.report(explanation.conformance),
+        "counterfactuals": [_counterfactual(each, asked) for each in explanation.counterfactuals],
+        "none_because": explanation.none_because,
+    }
+
+
+def conformance_report(asked: Submitted, decl: str | None) -> Report:
+    """Against the text of a .decl file, or else the model's rules."""
+    bundle, trace = asked.question.model.bundle, asked.question.trace
+    rules = bundle.part(Explainer).rules
+    if decl is not None:
+        known = {*bundle.part(Predictor).encoding.activities, *trace.activities}
+        rules = RuleBook(parse_decl(decl, known), bundle.task.log.resource)
+    return asked.report(rules.report(trace))
+
+
+def _counterfactual(found: Counterfactual, asked: Submitted) -> CounterfactualOut:
+    return {
+        "events": [event_json(event) for event in found.events],
+        "finished": found.finished,
+        "probability": found.probability,
+        "decision": found.decision,
+        "distance": found.distance,
+        "edits": [edit.as_json(asked.position) for edit in found.edits],
+        "only_give_aways": found.only_give_aways,
+        "summary": found.summary,
+        "density_percentile": found.density_percentile,
+        "conformance": found.conformance,
+    }
