@@ -6,6 +6,7 @@ from app.service.capability import Capability
 
 FOLDERS = (
     "prediction",
+    "why",
     "counterfactuals",
     "processing_time",
     "curves",

@@ -1,24 +1,40 @@
 """The answers of /explain and /conformance."""
 
+import asyncio
+
 from app.counterfactuals.explainer import Explainer
-from app.counterfactuals.explanation import Counterfactual, Explanation
+from app.counterfactuals.explanation import Counterfactual, Options
+from app.counterfactuals.processes.pool import Explainers
 from app.counterfactuals.schemas import CounterfactualOut, ExplanationOut
 from app.declare.decl import parse_decl
 from app.declare.rulebook import Report, RuleBook
 from app.eventlog.as_json import event_json
 from app.prediction.predictor import Predictor
 from app.prediction.questions import Submitted
-from app.prediction.replies import Reply
+from app.prediction.replies import reply_to
+from app.service.call import Call
+from app.service.service import Service
+from app.why.factors import has_causes, why
 
 
-def explanation_reply(prediction: Reply, explanation: Explanation, asked: Submitted) -> ExplanationOut:
-    """The keys of /predict, and those that /explain adds."""
+async def explain_case(service: Service, call: Call, asked: Submitted, options: Options) -> ExplanationOut:
+    """The keys of /predict, and those that /explain adds. The rest is computed while the search runs."""
+    question = asked.question
+    explanation, causes = await asyncio.gather(
+        service.component(Explainers).explain(question, options),
+        service.compute.run(lambda: why(question.model.bundle, question.trace)),
+    )
+    found = explanation.counterfactuals
+    shown = (
+        await service.compute.run(lambda: [_counterfactual(each, asked) for each in found]) if found else []
+    )
     return {
-        **prediction,
+        **reply_to(call, question, explanation.answer),
+        "why": causes if has_causes(explanation.answer) else None,
         "method": explanation.method,
         "truncated": explanation.truncated,
         "conformance": asked.report(explanation.conformance),
-        "counterfactuals": [_counterfactual(each, asked) for each in explanation.counterfactuals],
+        "counterfactuals": shown,
         "none_because": explanation.none_because,
     }
 

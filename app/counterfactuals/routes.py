@@ -11,14 +11,12 @@ from app.api.responses import Json
 from app.api.routing import guarded_router, requires
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.processes.pool import Explainers
-from app.counterfactuals.replies import conformance_report, explanation_reply
+from app.counterfactuals.replies import conformance_report, explain_case
 from app.counterfactuals.rule_cards import RuleCard, rule_cards
 from app.counterfactuals.schemas import ConformanceIn, ExplainIn, ExplanationOut
 from app.declare.decl import write_decl
 from app.declare.rulebook import Report
 from app.prediction.questions import submitted
-from app.prediction.replies import reply_to
 
 router = guarded_router("Counterfactuals and rules")
 
@@ -26,15 +24,13 @@ router = guarded_router("Counterfactuals and rules")
 @router.post("/explain", response_model=ExplanationOut)
 @requires("score")
 async def explain(body: ExplainIn, request: ApiRequest) -> Json:
-    """The prediction, and the smallest realistic changes that lead to a good ending."""
+    """The prediction, what drives it, and the smallest realistic changes that lead to a good ending."""
     asked = await request.prepare(lambda: submitted(body, request.model(body.model)))
     left = body.budget_ms / 1000 - (time.monotonic() - request.arrived)
     options = Options(
         budget=left, **{name: getattr(body, name) for name in Options._fields if name != "budget"}
     )
-    explanation = await request.service.component(Explainers).explain(asked.question, options)
-    prediction = reply_to(request.call, asked.question, explanation.answer)
-    return Json(await request.prepare(lambda: explanation_reply(prediction, explanation, asked)))
+    return Json(await explain_case(request.service, request.call, asked, options))
 
 
 @router.post("/conformance", response_model=Report)

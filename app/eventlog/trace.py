@@ -45,6 +45,14 @@ class Trace(NamedTuple):
     def timed(self) -> bool:
         return bool(self.events) and self.events[0].timestamp is not None
 
+    @property
+    def latest_attributes(self) -> dict[str, Value]:
+        """Each value carries forward until an event changes it."""
+        latest = dict(self.attributes)
+        for event in self.events:
+            latest |= event.attributes
+        return latest
+
     def first(self, activities: Iterable[str]) -> int | None:
         """The position of the first event that is one of these."""
         own = self.activities

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Floats, Ints
 from app.bundle.parts import Part, Parts
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.inputs import Moments
-from app.networks.steps import tabulate, usual_steps
+from app.networks.steps import Table, tabulate, usual_steps
 from app.prediction.answer import Answer, Notice
 from app.prediction.answering import answers_from
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration
@@ -53,13 +53,7 @@ class Predictor(Part):
         answers: dict[int, Answer] = {}
         for batch in table.batches():
             members = [traces[index] for index in batch.tolist()]
-            moments = Moments(
-                trace=np.arange(len(batch)),
-                length=table.length[batch],
-                silence=np.array([self.silence(trace) for trace in members]),
-                finished=np.array([trace.finished for trace in members]),
-            )
-            forecast = self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=True)
+            forecast = self._forecast(members, table, batch, dropout=True)
             signs = forecast.pattern.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
             notices = list(map(self._notices, members, *signs))
             decisions = self.decide(forecast, coverages[batch])
@@ -69,6 +63,16 @@ class Predictor(Part):
             answers.update(zip(batch.tolist(), results, strict=True))
         return [answers[index] for index in range(len(traces))]
 
+    def probabilities(self, traces: Sequence[Trace]) -> Floats:
+        """The risks alone, for which no dropout is sampled."""
+        table, risks = tabulate(self.encoding, traces), np.empty(len(traces))
+        for batch in table.batches():
+            forecast = self._forecast(
+                [traces[index] for index in batch.tolist()], table, batch, dropout=False
+            )
+            risks[batch] = self.decide(forecast, DEFAULT_COVERAGE).probability
+        return risks
+
     def decide(self, forecast: Forecast, coverage: float | Floats) -> Decisions:
         return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)
 
@@ -76,6 +80,15 @@ class Predictor(Part):
         """Seconds from a running case's last event to the moment of asking."""
         last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
         return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)
+
+    def _forecast(self, members: Sequence[Trace], table: Table, batch: Ints, *, dropout: bool) -> Forecast:
+        moments = Moments(
+            trace=np.arange(len(batch)),
+            length=table.length[batch],
+            silence=np.array([self.silence(trace) for trace in members]),
+            finished=np.array([trace.finished for trace in members]),
+        )
+        return self.forecaster(table.padded(batch), table.started_at[batch], moments, dropout=dropout)
 
     def _notices(self, trace: Trace, pattern: int, partial: bool, unfamiliar: bool) -> tuple[Notice, ...]:
         missing = missing_inputs(self.encoding, trace, pattern, partial)

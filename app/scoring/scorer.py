@@ -18,6 +18,8 @@ from app.eventlog.log import EventLog
 from app.eventlog.trace import Trace
 from app.prediction.flat import FlatAnswer, flat_answer
 from app.prediction.predictor import Predictor
+from app.service.serialise import to_json
+from app.why.factors import has_causes, why
 
 NO_HURRY = 60.0  # seconds a case: an offline result should not depend on how busy a worker is
 NUMBERS = ("probability", "remaining_seconds", "counterfactual_probability")
@@ -66,9 +68,7 @@ class Scorer:
         part = part if self.options.explain else part.without_repeats()
         traces = list(map(self._as_asked, part.traces()))
         if self.options.explain:
-            search = Options(coverage=self.options.coverage, budget=NO_HURRY)
-            explanations = [self.parts.part(Explainer).explain(trace, search) for trace in traces]
-            rows = [_cells(flat_answer(each.answer)) | _advice(each) for each in explanations]
+            rows = list(map(self._explained, traces))
         else:
             rows = [
                 _cells(flat_answer(each))
@@ -82,6 +82,17 @@ class Scorer:
             pl.Series("finished", [trace.finished for trace in traces]),
             pl.all(),
         )
+
+    def _explained(self, trace: Trace) -> dict[str, Any]:
+        search = Options(coverage=self.options.coverage, budget=NO_HURRY)
+        explanation = self.parts.part(Explainer).explain(trace, search)
+        causes = why(self.parts, trace) if has_causes(explanation.answer) else None
+        return {
+            **_cells(flat_answer(explanation.answer)),
+            "why_summary": next((factor.sentence for factor in causes.factors), None) if causes else None,
+            "why": causes and to_json(causes),
+            **_advice(explanation),
+        }
 
     def _as_asked(self, trace: Trace) -> Trace:
         if self.parts.task.log.finished_when or not self.options.running:

@@ -96,6 +96,8 @@ def test_explain_adds_advice_for_cases_at_risk(score, log_with):
     assert "Send reminder" in risky["counterfactual_summary"]
     assert risky["counterfactual_probability"] < risky["probability"]
     assert json.loads(risky["counterfactuals"])[0]["activities"][: len(AT_RISK)] == AT_RISK
+    assert "Request documents" in risky["why_summary"]
+    assert json.loads(risky["why"])["factors"][0]["feature"] == "Request documents"
     assert (smooth["none_because"], smooth["counterfactuals"]) == ("on_track", "[]")
 
 

@@ -21,10 +21,7 @@ def prefix_features(encoding: Encoding, trace: Trace) -> dict[str, float]:
     resources = (event.resource for event in trace.events if event.resource in encoding.resource_tokens)
     row |= Counter(f"steps by {resource}" for resource in resources if resource)
     row |= {f"last is {event.activity}": 1 for event in trace.events[-1:]}
-    latest = dict(trace.attributes)
-    for event in trace.events:
-        latest |= event.attributes
-    for name, value in latest.items():
+    for name, value in trace.latest_attributes.items():
         if name in encoding.numbers:
             row[f"value of {name}"] = as_number(name, value)
         elif (name, as_text(value)) in encoding.category_tokens:
