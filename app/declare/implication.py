@@ -9,7 +9,8 @@ from app.declare.rule import Rule
 
 # A rule whose activities are numbered, so that one proof serves every rule of the same shape.
 Shape = tuple[str, tuple[int, ...]]
-_GO_BETWEENS = 8
+_MAX_INTERMEDIATES = 8
+"""How many of the activities between a pair are tried as the third one in a proof."""
 
 
 def without_implied(rules: Sequence[Rule], order: Sequence[str], given: Sequence[Rule] = ()) -> list[Rule]:
@@ -36,7 +37,7 @@ def without_implied(rules: Sequence[Rule], order: Sequence[str], given: Sequence
         drop_implied(scope, tuple(sorted(set(scope))))
     # Distant pairs first, while the rules on the pairs between them are all still there.
     for low, high in sorted(kept, key=lambda scope: scope[0] - scope[1]):
-        for middle in range(low + 1, high)[:_GO_BETWEENS]:
+        for middle in range(low + 1, high)[:_MAX_INTERMEDIATES]:
             if kept[low, high]:
                 drop_implied((low, high), (low, middle, high))
     return [

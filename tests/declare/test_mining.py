@@ -1,6 +1,7 @@
 from itertools import permutations, product
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,13 +10,16 @@ from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
 from app.declare.tables import Tables, padded
 from app.eventlog.case import Case
-from app.eventlog.trace import Event, Trace
+from app.eventlog.reading import read_log
+from app.eventlog.task import read_task
+from app.labels.labelling import label_cases
+from tests.declare.traces import trace_of
 
 SHORT_TRACES = padded([trace for length in range(7) for trace in product(range(4), repeat=length)])
 
 
 def case(activities, undesired=False, finished=True):
-    return Case(Trace(tuple(map(Event, activities)), finished=finished), undesired, None)
+    return Case(trace_of(activities, finished), undesired, None)
 
 
 def mined(*cases):
@@ -32,11 +36,7 @@ def every_rule_that_holds(cases):
         Rule(template, pair) for template in (*BINARY, "Co-Existence") for pair in permutations(common, 2)
     ]
     book = RuleBook(rules)
-    broken = {
-        found.rule
-        for each in cases
-        for found in book.check(each.trace.activities, each.trace.finished).violated
-    }
+    broken = {found.rule for each in cases for found in book.report(each.trace).violated}
     return [rule for rule in rules if rule.text not in broken]
 
 
@@ -83,8 +83,8 @@ def test_a_straight_process_of_many_activities_gives_a_rule_or_two_for_each():
     rules = mine_rules([case(steps), case([*steps[:60], "detour", *steps[60:]])])
     book = RuleBook(rules)
     assert len(rules) < 3 * len(steps)
-    assert book.check(steps, True).conforms
-    assert not book.check([*steps[:7], steps[90], *steps[7:90], *steps[91:]], True).conforms
+    assert book.report(trace_of(steps, True)).conforms
+    assert not book.report(trace_of([*steps[:7], steps[90], *steps[7:90], *steps[91:]], True)).conforms
 
 
 def test_long_random_traces_keep_only_what_they_share():
@@ -92,8 +92,61 @@ def test_long_random_traces_keep_only_what_they_share():
     cases = [case(["open", *map(str, random.integers(400, size=4_998)), "close"]) for _ in range(8)]
     book = RuleBook(mine_rules(cases))
     assert {"Init[open]", "End[close]"} <= {rule.text for rule in book.rules}
-    assert not book.check(cases[3].trace.activities, True).violated
+    assert not book.report(cases[3].trace).violated
 
 
 def test_nothing_is_mined_from_nothing():
     assert mined() == mined(case("ab", finished=False)) == mined(case("a"), case("b")) == set()
+
+
+CLAIMS = [
+    ["Submit", "Approve", "Request", "Pay", "Close"],
+    ["Submit", "Reject", "Close"],
+    ["Submit", "Approve", "Close"],
+    ["Submit", "Close"],
+]
+
+
+def optional(traces):
+    rules = mine_rules([case(trace) for trace in traces])
+    return [rule.text for rule in rules if not {"Submit", "Close"}.issuperset(rule.activities)]
+
+
+def test_an_optional_step_gets_its_nearest_prerequisite_and_nothing_that_follows_from_that():
+    rules = optional(CLAIMS * 200)
+    assert rules[:4] == [
+        "Precedence[Approve, Request]",
+        "Precedence[Request, Pay]",
+        "Not Co-Existence[Approve, Reject]",
+        "Response[Request, Pay]",
+    ]
+    assert {rule.partition("[")[0] for rule in rules[4:]} <= {"Absence2", "Not Succession"}
+    assert "Absence2[Pay]" in rules
+
+
+def test_a_rule_that_few_cases_test_is_not_mined():
+    appeal = ["Submit", "Reject", "Appeal", "Close"]
+    assert "Precedence[Reject, Appeal]" not in optional([appeal] * 29 + CLAIMS * 200)
+    assert "Precedence[Reject, Appeal]" in optional([appeal] * 30 + CLAIMS * 200)
+
+
+def test_where_later_cases_break_the_rules_of_earlier_ones_none_is_trusted():
+    shortcut = ["Submit", "Request", "Pay", "Close"]
+    assert "Precedence[Request, Pay]" in optional([shortcut] * 20 + CLAIMS * 200)
+    assert optional(CLAIMS * 200 + [shortcut] * 20) == []
+
+
+def test_one_stray_later_case_removes_only_the_rule_that_it_breaks():
+    rules = optional([*CLAIMS * 200, ["Submit", "Request", "Pay", "Close"]])
+    assert "Precedence[Request, Pay]" in rules and "Precedence[Approve, Request]" not in rules
+
+
+@pytest.mark.parametrize("name", ["sepsis_3", "bpic2015_1"])
+def test_later_desired_cases_keep_the_mined_rules(data, name):
+    task = read_task(data / "paper" / name / "task.toml")
+    train, test = (
+        label_cases(task, read_log(task.log.model_copy(update={"path": path}), task.columns).traces()).cases
+        for path in (task.log.path.with_name(f"{part}.csv.gz") for part in ("train", "test"))
+    )
+    book = RuleBook(mine_rules(train))
+    assert np.mean([not book.report(each.trace).violated for each in test if not each.undesired]) >= 0.88

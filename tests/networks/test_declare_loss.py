@@ -7,6 +7,7 @@ import torch
 from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
 from app.networks.declare_loss import DeclareLoss
+from tests.declare.traces import trace_of
 
 NAMES = ("a", "b", "unknown")
 END = len(NAMES)
@@ -29,7 +30,7 @@ def test_it_is_the_mean_number_of_violations_over_every_possible_decoding(finish
     for tokens in product(range(END + 1), repeat=4):
         trace = [NAMES[token] for token in tokens[: (*tokens, END).index(END)]]
         chance = np.prod([probabilities[0, step, token].item() for step, token in enumerate(tokens)])
-        expected += chance * len(BOOK.check(trace, finished).violated)
+        expected += chance * len(BOOK.report(trace_of(trace, finished)).violated)
     loss = DeclareLoss(BOOK.tables(NAMES[:2]), 2, finished)
     assert loss(probabilities).item() == pytest.approx(expected, rel=1e-4)
 
@@ -43,7 +44,9 @@ def test_descending_on_it_mends_a_trace():
         loss(logits.softmax(dim=-1)).backward()
         optimizer.step()
     tokens = logits.argmax(dim=-1)[0].tolist()
-    assert not book.check([NAMES[token] for token in tokens[: (*tokens, END).index(END)]], True).violated
+    assert not book.report(
+        trace_of([NAMES[token] for token in tokens[: (*tokens, END).index(END)]], True)
+    ).violated
 
 
 def test_no_rules_cost_nothing():
