@@ -19,14 +19,16 @@ from app.why.factors import has_causes, why
 
 async def explain_case(service: Service, call: Call, asked: Submitted, options: Options) -> ExplanationOut:
     """The keys of /predict, and those that /explain adds. The rest is computed while the search runs."""
-    question = asked.question
+    question, explainers = asked.question, service.component(Explainers)
     explanation, causes = await asyncio.gather(
-        service.component(Explainers).explain(question, options),
-        service.compute.run(lambda: why(question.model.bundle, question.trace)),
+        explainers.explain(question, options),
+        explainers.threads.run(lambda: why(question.model.bundle, question.trace)),
     )
     found = explanation.counterfactuals
     shown = (
-        await service.compute.run(lambda: [_counterfactual(each, asked) for each in found]) if found else []
+        await explainers.threads.run(lambda: [_counterfactual(each, asked) for each in found])
+        if found
+        else []
     )
     return {
         **reply_to(call, question, explanation.answer),

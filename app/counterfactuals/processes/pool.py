@@ -12,7 +12,7 @@ from app.counterfactuals.processes.worker import Search
 from app.errors import Unsupported
 from app.prediction.answer import Notice
 from app.prediction.queue import PredictionQueue, Question
-from app.service.limiting import Capacity
+from app.service.limiting import BoundedPool, Capacity
 from app.service.models import Model
 from app.service.service import Component, Job, Service
 
@@ -48,6 +48,8 @@ class Explainers(Component):
             for method, size in zip(get_args(Method), sizes, strict=True)
             if size
         }
+        self.threads = BoundedPool("explanations", threads=1, queue=settings.max_requests)
+        """For the work beside the search, which must not spend its budget behind large batches."""
         self._processes = [process for pool in self._pools.values() for process in pool.processes]
 
     async def prepare(self, model: Model) -> Model:
