@@ -9,7 +9,7 @@ from app.declare.columns import Columns
 from app.declare.monitoring import Status, Verdict, verdict
 from app.declare.rule import Rule, Source
 from app.declare.tables import Tables
-from app.eventlog.trace import Event, Trace
+from app.eventlog.trace import Trace
 
 _EVENTS_AT_ONCE = 256
 
@@ -44,9 +44,6 @@ class RuleBook:
     def tables(self, activities: Sequence[str]) -> Tables:
         """With a column for each plain rule."""
         return Tables(self.plain, activities)
-
-    def check(self, activities: Sequence[str], finished: bool) -> Report:
-        return self.report(Trace(tuple(map(Event, activities)), finished=finished))
 
     def report(self, trace: Trace) -> Report:
         unmet = self._unmet_plain(trace) | self._unmet_conditioned(trace)
