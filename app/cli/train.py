@@ -1,10 +1,12 @@
 """`counterflow train`"""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from app.cli.dates import date_option, in_zone
 from app.eventlog.task import read_task
 
 
@@ -14,6 +16,7 @@ def train(
         Path | None, typer.Option(help="The bundle's folder.", show_default="models/<name>")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same predictor.")] = 0,
+    until: Annotated[datetime | None, date_option("Learn from the log as it stood at this moment.")] = None,
 ) -> None:
     """Learn a model from an event log, and print its quality on held-out cases."""
     parsed = read_task(task)
@@ -24,7 +27,7 @@ def train(
 
     folder = out or Path("models") / parsed.name
     with progress_bars() as progress:
-        bundle = pipeline.train(parsed, folder, progress, seed)
+        bundle = pipeline.train(parsed, folder, progress, seed, in_zone(until, parsed.log.timezone))
     print_quality(bundle.quality)
     report = Path(f"{folder.resolve()}.html")
     write_report(report, bundle, bundle.quality)

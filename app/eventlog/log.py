@@ -1,6 +1,6 @@
 """A log that has been read: columns in memory, traces on demand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -27,6 +27,8 @@ class EventLog:
     notes: tuple[str, ...]
     """What was left out or assumed in reading."""
     routing: Routing
+    open_at: Mapping[str, float]
+    """When the log was cut off, for each case that only this shows to be open. It is their `as_of`."""
 
     @cached_property
     def case_count(self) -> int:
@@ -44,7 +46,7 @@ class EventLog:
             for (first, end), name, attributes in zip(
                 pairwise(bounds), names, _mappings(shared, len(names)), strict=True
             ):
-                yield Trace(events[first:end], name, attributes)
+                yield Trace(events[first:end], name, attributes, as_of=self.open_at.get(name))
 
     def parts(self, cases: int) -> Iterator["EventLog"]:
         """The log in pieces of so many whole cases."""
@@ -75,7 +77,7 @@ class EventLog:
 
     def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "EventLog":
         frames = map(change, (self.events, self.event_attributes, self.case_attributes))
-        return EventLog(next(frames), next(frames), next(frames), self.columns, self.notes, self.routing)
+        return replace(self, events=next(frames), event_attributes=next(frames), case_attributes=next(frames))
 
     def _bounds(self) -> list[int]:
         """The row at which each case starts, and the row after the last."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,7 @@ from app.eventlog.attributes import per_case, per_step, read_attributes
 from app.eventlog.blanks import blank_na
 from app.eventlog.choosing import matching
 from app.eventlog.columns import find_columns
+from app.eventlog.cutoff import cut_off
 from app.eventlog.engine_rows import Routing
 from app.eventlog.engine_table import mark_steps
 from app.eventlog.formats.opening import open_table
@@ -28,15 +30,16 @@ def read_log(
     columns: Sequence[str] = (),
     optional: Sequence[str] | None = (),
     known: Collection[str] = (),
+    until: datetime | None = None,
 ) -> EventLog:
-    """Read a log whole, or raise InvalidLog.
+    """Read a log whole, or as it stood at `until`, or raise InvalidLog.
 
     Its attributes are `columns`, and those of `optional` that it has. `optional=None` asks for all the
     others, and turns a fault in one of those into a note. Of an engine's events, the `known` are steps.
     """
     with _naming(source.path):
         table = open_table(source, None if optional is None else [*columns, *optional])
-        return _read(table, source, columns, optional, known)
+        return _read(table, source, columns, optional, known, until)
 
 
 def read_without_task(source: LogSource) -> tuple[LogSource, EventLog]:
@@ -110,12 +113,14 @@ def _read(
     columns: Sequence[str],
     optional: Sequence[str] | None,
     known: Collection[str],
+    until: datetime | None = None,
 ) -> EventLog:
     if table.frame.is_empty():
         raise InvalidLog("it has no events")
     roles = find_columns(table, source)
     blank_na(table, roles)
     rows = ordered_rows(table, roles, source)
+    rows, open_at = cut_off(table, rows, source, until) if until else (rows, {})
     rows, routing = mark_steps(rows, {*known, *source.finished_when}) if roles.kind else (rows, Routing())
     steps = completed_steps(rows, table.notes)
     attributes = read_attributes(table, roles, source, columns, optional)
@@ -126,6 +131,7 @@ def _read(
         roles,
         tuple(dict.fromkeys(table.notes)),
         routing,
+        open_at,
     )
 
 

@@ -53,7 +53,7 @@ class LogSource(Section):
     def close(self, trace: Trace) -> Trace:
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
-            return trace._replace(finished=True)
+            return trace._replace(finished=trace.as_of is None)  # It has one where the log was cut off.
         finishes = trace.first(self.finished_when) is not None
         return self.until_end(trace)._replace(finished=True) if finishes else trace
 

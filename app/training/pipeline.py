@@ -1,5 +1,6 @@
 """Task file -> labelled cases -> fitted bundle with its quality."""
 
+from datetime import datetime
 from pathlib import Path
 
 from app.bundle.bundle import ROUTING, Bundle, load_bundle
@@ -16,10 +17,12 @@ from app.training.verdict import with_verdict
 SAMPLED_TRACES = 10_000
 
 
-def train(task: Task, out: Path, progress: Progress = silent, seed: int = 0) -> Bundle:
+def train(
+    task: Task, out: Path, progress: Progress = silent, seed: int = 0, until: datetime | None = None
+) -> Bundle:
     require_writable(out)
     progress("Reading the log", 0)
-    log = read_log(task.log, task.columns, known=task.outcome.activities)
+    log = read_log(task.log, task.columns, known=task.outcome.activities, until=until)
     labelled = checked_cases(task, log)
     progress("Reading the log", 1)
     traces = list(log.sample(SAMPLED_TRACES).traces())

@@ -13,7 +13,9 @@ from app.bundle.bundle import Bundle
 from app.capabilities import CAPABILITIES
 from app.counterfactuals.rule_cards import rule_cards
 from app.formatting import number, share
-from app.training.measures import MEASURES
+from app.training.comparison import COMPARED
+from app.training.measures import MEASURES, Measure
+from app.training.mornings import ORDERINGS
 from app.web.report import render_report
 
 Figures = Mapping[str, Any]
@@ -37,6 +39,46 @@ def print_quality(quality: Figures) -> None:
     lines = (line for capability in CAPABILITIES for line in capability.load_fitter().describe(quality))
     console.print(quality["baseline"], *lines, sep="\n", soft_wrap=True)
     console.print(quality["outcome"]["verdict"], style="bold", soft_wrap=True)
+    if mornings := quality.get("mornings"):
+        _print_mornings(console, mornings)
+    if comparison := quality.get("comparison"):
+        _print_comparison(console, comparison)
+
+
+def _print_mornings(console: Console, mornings: Figures) -> None:
+    console.print()
+    if mornings["days"]:
+        top = mornings["top"]
+        rows = (
+            (ORDERINGS[key].capitalize(), f"{mean:.2f}", share(mean / top))
+            for key, mean in mornings["mean"].items()
+        )
+        console.print(_table((f"Each morning's top {top}", "Ended badly", "Share"), rows))
+    console.print(mornings["summary"], soft_wrap=True)
+
+
+def _print_comparison(console: Console, comparison: Figures) -> None:
+    this, other = (f"{comparison[key]['name']} {comparison[key]['version']}" for key in ("model", "against"))
+    console.print(f"\nThis model is {this}; the other is {other}.", soft_wrap=True)
+    header = f"On the same {comparison['cases']:,} cases", "This", "Other", "This less other\n(95% interval)"
+    console.print(_table(header, map(_compared, comparison["measures"])))
+    console.print(comparison["verdict"], style="bold", soft_wrap=True)
+
+
+def _compared(figures: Figures) -> Row:
+    measure = COMPARED[figures["key"]]
+
+    def signed(value: float) -> str:
+        return f"{'-' if value < 0 else '+'}{measure.show(abs(value))}"
+
+    values = map(measure.show, (figures["model"], figures["against"]))
+    return _label(measure), *values, " to ".join(map(signed, figures["interval"]))
+
+
+def _label(measure: Measure) -> str:
+    return (
+        measure.name[0].upper() + measure.name[1:] + (" (lower is better)" if measure.goal == "low" else "")
+    )
 
 
 def _account(quality: Figures) -> Iterator[str]:
@@ -49,10 +91,10 @@ def _account(quality: Figures) -> Iterator[str]:
 
 
 def _headline(quality: Figures) -> Iterator[Row]:
-    hints = {"promise": f" (promised: {share(quality['promise'])})", "low": " (lower is better)"}
+    promised = f" (promised: {share(quality['promise'])})"
     for measure in MEASURES:
         if quality[measure.part]:
-            label = measure.name[0].upper() + measure.name[1:] + hints.get(measure.goal, "")
+            label = _label(measure) + (promised if measure.goal == "promise" else "")
             yield label, *map(measure.show, measure.values(quality))
 
 

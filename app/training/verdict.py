@@ -34,13 +34,15 @@ def with_verdict(quality: Quality, caveat: str | None = None) -> dict[str, Any]:
 def _broken_promises(quality: Quality) -> Iterator[str]:
     for measure in MEASURES:
         own, _ = measure.values(quality)
-        if measure.goal == "promise" and _falls_short(own, quality):
+        if measure.goal == "promise" and falls_short(own, quality["promise"]):
             yield f"{measure.name} is {measure.show(own)}"
 
 
 def _lost_comparisons(quality: Quality) -> Iterator[str]:
     promises = (measure for measure in MEASURES if measure.goal == "promise")
-    undercovered = {each.part for each in promises if _falls_short(each.values(quality)[1], quality)}
+    undercovered = {
+        each.part for each in promises if falls_short(each.values(quality)[1], quality["promise"])
+    }
     for measure in MEASURES:
         own, baseline = measure.values(quality)
         if own is None or baseline is None or measure.show(own) == measure.show(baseline):
@@ -51,8 +53,8 @@ def _lost_comparisons(quality: Quality) -> Iterator[str]:
             yield f"{measure.name} ({measure.show(baseline)} to the model's {measure.show(own)})"
 
 
-def _falls_short(coverage: float | None, quality: Quality) -> bool:
-    return coverage is not None and round(quality["promise"] - coverage, 2) > SLACK
+def falls_short(coverage: float | None, promise: float) -> bool:
+    return coverage is not None and round(promise - coverage, 2) > SLACK
 
 
 def _against_chance(interval: list[float] | None) -> str:

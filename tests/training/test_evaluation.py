@@ -1,5 +1,6 @@
 import shutil
 from copy import copy
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from app.bundle.bundle import load_bundle
 from app.counterfactuals.fit import quality as counterfactual_quality
 from app.demo.files import write_demo
+from app.errors import InvalidLog
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
 from app.labels.labelling import label_log
@@ -33,6 +35,21 @@ def test_training_cases_are_left_out(demo_bundle, log):
     cases = label_log(demo_bundle.task, log).cases
     account = evaluate(having_learned(demo_bundle, cases[:20]), log, "log.csv", silent)["cases"]
     assert (account["dropped"]["seen in training"], account["held_out"]) == (20, len(cases) - 20)
+
+
+def test_two_models_meet_on_later_cases_that_neither_has_seen(demo_bundle, log, capsys):
+    cases = sorted(label_log(demo_bundle.task, log).cases, key=lambda case: case.started_at)
+    since = datetime.fromtimestamp(cases[3].started_at, UTC)
+    new, old = having_learned(demo_bundle, cases[:5]), having_learned(demo_bundle, cases[4:7])
+    print_quality(quality := evaluate(new, log, "log.csv", silent, since, old, top=2))
+    comparison, mean = quality["comparison"], quality["mornings"]["mean"]
+    assert (quality["cases"]["dropped"]["seen in training"], comparison["cases"]) == (4, len(cases) - 7)
+    assert (comparison["result"], comparison["measures"][0]["interval"]) == ("unclear", [0, 0])
+    assert comparison["measures"][0]["model"] == quality["outcome"]["auc"]
+    assert mean["model"] == mean["against"] > mean["random"]
+    assert capsys.readouterr().out.strip().endswith(comparison["verdict"])
+    with pytest.raises(InvalidLog, match="seen in training by one of the two"):
+        evaluate(new, log, "log.csv", silent, against=having_learned(demo_bundle, cases[5:]))
 
 
 def test_the_training_log_is_not_called_held_out(demo_bundle, log, capsys):

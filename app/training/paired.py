@@ -1,0 +1,41 @@
+"""The difference between two models' figures, with an interval from resampling the cases that both saw."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from app.arrays import Bools, Floats, Ints
+
+RESAMPLES = 1000
+
+Statistic = Callable[[Floats], float]
+"""A figure, from a weight for each case."""
+
+
+def interval(one: Statistic, other: Statistic, cases: int) -> tuple[float, float]:
+    """95%, for `one` less `other`. Both get the same weights, so a case that is hard for both cancels out."""
+    random = np.random.default_rng(0)
+    draws = (random.exponential(size=cases) for _ in range(RESAMPLES))
+    low, high = np.quantile([one(weights) - other(weights) for weights in draws], [0.025, 0.975])
+    return float(low), float(high)
+
+
+def mean_of(values: Floats | Bools, case: Ints) -> Statistic:
+    """`case` says whose each value is."""
+    sums, counts = np.bincount(case, values), np.bincount(case)
+    return lambda weights: float(weights[: len(sums)] @ sums / (weights[: len(sums)] @ counts))
+
+
+def auc_of(probability: Floats, undesired: Bools, case: Ints) -> Statistic:
+    """Sorted once: scikit-learn would sort again for every resample."""
+    order = np.argsort(probability[~undesired])
+    desired_scores, desired_cases = probability[~undesired][order], case[~undesired][order]
+    below = np.searchsorted(desired_scores, probability[undesired], side="left")
+    up_to = np.searchsorted(desired_scores, probability[undesired], side="right")
+    undesired_cases = case[undesired]
+
+    def auc(weights: Floats) -> float:
+        beaten, own = np.append(0, np.cumsum(weights[desired_cases])), weights[undesired_cases]
+        return float(own @ (beaten[below] + beaten[up_to]) / (2 * beaten[-1] * own.sum()))
+
+    return auc
