@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidSettings
 
-Role = Literal["read", "score", "admin"]
+Role = Literal["read", "score", "work", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 """Each role may do all that the ones before it may."""
 

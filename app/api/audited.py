@@ -23,13 +23,21 @@ async def audited(request: ApiRequest, handler: Handler) -> Response:
             declared = int(request.sent_headers.get("content-length", 0))
             request.content = await upload.read(request.receive, declared)
             await request.prepare(lambda: _parse(request))
-            return await _replay(request) or await _record(request, await handler(request))
+            if key := request.sent_headers.get("idempotency-key"):
+                await request.prepare(lambda: _note_key(request, key))
+            return await _replay(request) or await _record(request, await _answer(request, handler))
     except DatabaseUnavailable:
         raise
     except Exception as error:
         problem = problem_for(error)
         await request.service.recorder.refusal(request.call, problem["status"], to_json(problem))
         return problem_response(problem)
+
+
+async def audited_read(request: ApiRequest, handler: Handler) -> Response:
+    """A refusal discloses nothing, and is not recorded."""
+    _parse(request)
+    return await _record(request, await handler(request))
 
 
 async def commit(request: ApiRequest, change: Change) -> Response:
@@ -46,8 +54,18 @@ def _parse(request: ApiRequest) -> None:
     # What a request without a body asks for is in its address.
     asked = request.content if has_body else to_json({**request.query_params, **path}).encode()
     request.payload = parse_body(asked, call, request.service.models)
-    if key := request.sent_headers.get("idempotency-key"):
-        note_idempotency(call, key, [path, request.payload] if path else request.payload)
+
+
+def _note_key(request: ApiRequest, key: str) -> None:
+    path = request.path_params
+    note_idempotency(request.call, key, [path, request.payload] if path else request.payload)
+
+
+async def _answer(request: ApiRequest, handler: Handler) -> Response:
+    for capability in request.app.state.capabilities:
+        if capability.complete_body:
+            await capability.complete_body(request)
+    return await handler(request)
 
 
 async def _record(request: ApiRequest, response: Response) -> Response:

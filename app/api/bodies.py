@@ -14,6 +14,8 @@ from app.service.serialise import to_json
 from app.store.payloads import batch_key
 from app.store.records import Mention
 
+MOST_ITEMS = {"traces": limits.TRACES, "events": limits.EVENTS_IN_BATCH}
+
 
 def parse_body(body: bytes, call: Call, models: Models) -> Any:
     """orjson refuses NaN, infinities, lone surrogates and deep nesting, so nothing after it meets them."""
@@ -38,11 +40,11 @@ def note_idempotency(call: Call, key: str, payload: Any) -> None:
 def _mentions(payload: Any, models: Models) -> list[Mention]:
     """Read from the raw body, so that a refused request can be found and erased too."""
     key = batch_key(payload)
-    parts = enumerate(payload[key]) if key and len(payload[key]) <= limits.TRACES else [(None, payload)]
+    parts = enumerate(payload[key]) if key and len(payload[key]) <= MOST_ITEMS[key] else [(None, payload)]
     return [
         Mention(case_id, _model_named(part.get("model", payload.get("model")), models), position)
         for position, part in parts
-        if isinstance(part, dict) and (case_id := legible_case_id(part.get("case_id")))
+        if isinstance(part, dict) and "case_id" in part and (case_id := legible_case_id(part["case_id"]))
     ]
 
 

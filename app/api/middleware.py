@@ -53,7 +53,7 @@ class RequestMiddleware:
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
         # The route's template, never the URL, which may hold a case id.
-        route = getattr(scope.get("route"), "path", "other")
+        route = getattr(scope.get("route"), "path_format", "other")
         self._metrics.count_request(route, status, seconds)
         fields = {
             "method": scope["method"],

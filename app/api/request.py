@@ -21,6 +21,8 @@ class Policy(NamedTuple):
     role: Role | Literal["public"]
     anonymous: bool
     """Whether the audit log keeps nothing that the caller wrote."""
+    audited: bool
+    """Whether a GET that succeeds is recorded, as all other methods are."""
 
 
 class ApiRequest(Request):
@@ -33,7 +35,8 @@ class ApiRequest(Request):
         self.role = policy.role
         self.arrived = time.monotonic()
         self.sent_headers = headers_of(self.scope)
-        self.content, self.payload = b"", None
+        self.content = b""
+        self.payload: Any = None
         """The body, and its JSON. `audited` has read both before FastAPI asks for them."""
 
     async def body(self) -> bytes:
@@ -42,13 +45,14 @@ class ApiRequest(Request):
     async def json(self) -> Any:
         return self.payload
 
-    def authorize(self) -> Caller:
+    def authorize(self, role: Role | None = None) -> Caller:
+        """For the route's role, unless this request needs another."""
         access: Access = self.app.state.access
         if self.role == "public":
             return access.anyone(self.sent_headers)
         caller = access.identify(self.sent_headers)
         self.call.caller = self.scope["user"] = caller.name
-        caller.require(self.role)
+        caller.require(role or self.role)
         return caller
 
     def model(self, name: str | None) -> Model:

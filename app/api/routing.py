@@ -8,7 +8,7 @@ from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from app.api.audited import audited
+from app.api.audited import audited, audited_read
 from app.api.request import ApiRequest, Policy
 from app.settings import Role
 
@@ -17,11 +17,13 @@ READING = frozenset({"GET", "HEAD"})
 DOCUMENTATION = ("/openapi.json", "/docs", "/docs/oauth2-redirect")
 
 
-def requires(role: Role | Literal["public"], *, anonymous: bool = False) -> Callable[[Endpoint], Endpoint]:
+def requires(
+    role: Role | Literal["public"], *, anonymous: bool = False, audited: bool = False
+) -> Callable[[Endpoint], Endpoint]:
     """State who may call a route. It goes under the router's decorator."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["policy"] = Policy(role, anonymous)
+        vars(endpoint)["policy"] = Policy(role, anonymous, audited)
         return endpoint
 
     return mark
@@ -39,11 +41,11 @@ class GuardedRoute(APIRoute):
         handler, policy = super().get_route_handler(), policy_of(self)
 
         async def guarded(plain: Request) -> Response:
-            request = ApiRequest(plain, self.path, policy)
+            request = ApiRequest(plain, self.path_format, policy)
             if request.method not in READING:
                 return await audited(request, handler)
             request.authorize()
-            return await handler(request)
+            return await (audited_read(request, handler) if policy.audited else handler(request))
 
         return guarded
 

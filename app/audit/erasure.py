@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, update
 
 from app.cases import outcomes
+from app.cases.stored import traces
 from app.store.payloads import Payloads, Positions, redacted
 from app.store.tables import audit, cases, mentions, predictions
 
@@ -48,6 +49,7 @@ def redact_some(connection: Connection, pending: deque[Place], now: float) -> No
 def erase(connection: Connection, model: str, case_id: str, now: float, done: Collection[str] = ()) -> Erased:
     """`done` holds the ids of the requests that are redacted already."""
     case = {"model": model, "case_id": case_id}
+    traces.erase(connection, model, case_id)
     reports = connection.scalars(delete(cases).filter_by(**case).returning(cases.c.reported_at)).all()
     taken = delete(mentions).where(_of_case(model, case_id))
     found = _by_request(connection.execute(taken.returning(mentions.c.request_id, mentions.c.position)))

@@ -7,10 +7,21 @@ import time
 from sqlalchemy import ColumnElement, Table, delete, literal_column, select
 
 from app.audit import archive
+from app.cases.calibrations import out_of_use
 from app.service.service import Component, Job
 from app.store.database import Database
 from app.store.scrubbing import scrub
-from app.store.tables import audit, cases, mentions, predictions, tallies
+from app.store.tables import (
+    audit,
+    calibrations,
+    cases,
+    mentions,
+    predictions,
+    submissions,
+    tallies,
+    traces,
+    worklist,
+)
 from app.units import DAY, HOUR
 
 log = logging.getLogger(__name__)
@@ -32,7 +43,9 @@ def purge(database: Database, days: float, now: float) -> dict[str, int]:
     """Return the rows deleted from each table."""
     before = now - days * DAY
     # Audit rows go before their mentions: if this is interrupted, erasure still finds every payload.
-    expired = {table: table.c.time < before for table in (audit, mentions, predictions, cases)}
+    timed = (submissions, audit, mentions, traces, worklist, predictions, cases)
+    expired = {table: table.c.time < before for table in timed}
+    expired[calibrations] = out_of_use(before)
     expired[tallies] = tallies.c.start + tallies.c.span <= before
     deleted = {table.name: _delete(database, table, condition) for table, condition in expired.items()}
     deleted["versions"] = archive.purge(database, before, now)
@@ -44,6 +57,7 @@ def _delete(database: Database, table: Table, condition: ColumnElement[bool]) ->
     """Short transactions let a running server write in between."""
     row: ColumnElement[object] = literal_column("rowid" if database.is_sqlite else "ctid")
     some = select(row).select_from(table).where(condition).limit(ROWS_AT_ONCE).correlate(None)
+    some = some.with_for_update(skip_locked=True)  # A row that is being changed may no longer be old.
     total = 0
     while True:
         with database.writing() as connection:

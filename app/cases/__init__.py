@@ -1,1 +1,1 @@
-"""What becomes of the cases that were asked about: feedback, recalibration and monitoring."""
+"""What becomes of cases: their stored traces, the worklist, feedback, recalibration and monitoring."""

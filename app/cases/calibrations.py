@@ -1,10 +1,14 @@
-"""The newest calibration state of each model version."""
+"""The calibration states of each model version. An old one is kept for the audit records that name it."""
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from app.store.bulk import Insert, insert_all
 from app.store.records import CalibrationState
 from app.store.tables import calibrations
+from app.units import HOUR
+
+SWITCH_SECONDS = HOUR
+"""Far longer than any worker takes to follow a new state."""
 
 
 def newest(connection: Connection, version: str, after: int) -> CalibrationState | None:
@@ -16,5 +20,13 @@ def newest(connection: Connection, version: str, after: int) -> CalibrationState
 def publish(connection: Connection, calibration: CalibrationState) -> None:
     """Where two workers computed the same revision, the first one's state holds for both."""
     insert_all(connection, Insert(calibrations, [calibration], "ON CONFLICT DO NOTHING"))
-    older = calibrations.c.revision < calibration.revision
-    connection.execute(delete(calibrations).filter_by(model_version=calibration.model_version).where(older))
+
+
+def out_of_use(before: float) -> ColumnElement[bool]:
+    """The states that no request can have used since then."""
+    later = calibrations.alias()
+    return exists().where(
+        later.c.model_version == calibrations.c.model_version,
+        later.c.revision > calibrations.c.revision,
+        later.c.active_from < before - SWITCH_SECONDS,
+    )

@@ -7,6 +7,7 @@ from app.api.fields import CaseIn, Moment, seconds
 from app.bundle.bundle import Bundle
 from app.cases import outcomes
 from app.cases.outcomes import OutcomeReport
+from app.cases.stored import traces
 from app.errors import InvalidRequest
 from app.prediction.answer import Label, Notice
 from app.prediction.questions import CLOCK_SKEW_SECONDS
@@ -39,6 +40,8 @@ def file_outcome(body: OutcomeIn, bundle: Bundle, call: Call) -> Change:
     outcome = OutcomeReport(bundle.name, body.case_id, body.outcome == "undesired", finished_at, call.time)
 
     def apply(connection: Connection) -> OutcomeOut:
+        case = traces.lock(connection, bundle, [body.case_id])[body.case_id]
+        traces.save(connection, bundle.name, [case.with_report(finished_at, call.time).changed_by(call)])
         predictions = outcomes.report(connection, outcome)
         return {
             "request_id": call.request_id,
@@ -46,7 +49,7 @@ def file_outcome(body: OutcomeIn, bundle: Bundle, call: Call) -> Change:
             "case_id": body.case_id,
             "outcome": body.outcome,
             "predictions": predictions,
-            "warnings": [] if predictions else [UNKNOWN_CASE],
+            "warnings": [] if predictions or not case.is_empty else [UNKNOWN_CASE],
         }
 
     return Change(apply)

@@ -33,6 +33,9 @@ class UncertaintyRow(NamedTuple):
     coverage_undesired: float | None
     coverage_desired: float | None
     coverage_time: float | None
+    n_undesired: int
+    n_desired: int
+    n_time: int
 
 
 def uncertainty_rows(
@@ -77,4 +80,7 @@ def _row(bucket: Bucket, tally: Tally) -> UncertaintyRow:
         coverage_undesired=tally.share(*COVERAGES["undesired"]),
         coverage_desired=tally.share(*COVERAGES["desired"]),
         coverage_time=tally.share(*COVERAGES["time"]),
+        n_undesired=tally.total(Count.UNDESIRED),
+        n_desired=tally.total(Count.DESIRED),
+        n_time=tally.total(Count.TIMED),
     )

@@ -51,8 +51,8 @@ def report(connection: Connection, outcome: OutcomeReport) -> int:
         raise InvalidRequest("finished_at: it is before the case's first event")
     finished_at = case.finished_at if outcome.finished_at is None else outcome.finished_at
     truth = {"undesired": outcome.undesired, "finished_at": finished_at}
-    _label(connection, case, outcome.undesired, finished_at)
-    count = connection.scalar(select(func.count()).where(_predictions_of(case))) or 0
+    label(connection, case, outcome.undesired, finished_at)
+    count = connection.scalar(select(func.count()).where(predictions_of(case))) or 0
     if (outcome.undesired, finished_at) != (case.undesired, case.finished_at):
         connection.execute(
             update(cases).filter_by(**key).values(**truth, reported_at=outcome.reported_at, priority=None)
@@ -71,15 +71,15 @@ def label_late(connection: Connection) -> None:
     marked = select(cases).where(cases.c.asked_late.is_not(None)).limit(LATE_CASES_AT_ONCE)
     late = connection.execute(marked.with_for_update(skip_locked=True)).all()
     for case in late:
-        _label(connection, case, case.undesired, case.finished_at)
+        label(connection, case, case.undesired, case.finished_at)
         unmark = update(cases).filter_by(model=case.model, case_id=case.case_id).values(asked_late=None)
         connection.execute(unmark)
     for model in sorted({case.model for case in late}):
         note_change(connection, model)
 
 
-def _label(connection: Connection, case: Row[Any], undesired: bool, finished_at: float | None) -> None:
-    outdated = _predictions_of(case) & (
+def label(connection: Connection, case: Row[Any], undesired: bool, finished_at: float | None) -> None:
+    outdated = predictions_of(case) & (
         predictions.c.undesired.is_distinct_from(undesired)
         | predictions.c.finished_at.is_distinct_from(finished_at)
     )
@@ -90,7 +90,7 @@ def _label(connection: Connection, case: Row[Any], undesired: bool, finished_at:
         insert_all(connection, tallies.change(after, before))
 
 
-def _predictions_of(case: Any) -> ColumnElement[bool]:
+def predictions_of(case: Any) -> ColumnElement[bool]:
     """`case` is a row of the cases, or the columns of a query for them."""
     return and_(
         predictions.c.model == case.model,
@@ -139,7 +139,8 @@ def histories(
 
 
 def _predicted(model: str, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    return select(*columns).where(cases.c.model == model, cases.c.answer.is_not(None))
+    seen = cases.c.answer.is_not(None) | cases.c.started_at.is_not(None)
+    return select(*columns).where(cases.c.model == model, seen)
 
 
 def _evidence(version: str, chosen: Subquery) -> Select[*tuple[Any, ...]]:
@@ -153,7 +154,7 @@ def _evidence(version: str, chosen: Subquery) -> Select[*tuple[Any, ...]]:
             (func.row_number().over(partition_by=case_id, order_by=latest_first) - 1).label("rank"),
             ((func.count().over(partition_by=case_id) - 1) // EVIDENCE_PER_CASE + 1).label("stride"),
         )
-        .where(_predictions_of(chosen.c), predictions.c.model_version == version, text.is_not(None))
+        .where(predictions_of(chosen.c), predictions.c.model_version == version, text.is_not(None))
         .group_by(*chosen.c, text)
         .subquery()
     )

@@ -1,5 +1,6 @@
 """Real outcomes coming in, and what dashboards read."""
 
+import time
 from typing import Annotated
 
 import orjson
@@ -12,7 +13,7 @@ from app.api.fields import QueryTime, Schema, Step
 from app.api.request import ApiRequest
 from app.api.responses import Json
 from app.api.routing import guarded_router, requires
-from app.cases import open_cases
+from app.cases import latest_answers
 from app.cases.feedback import OutcomeIn, OutcomeOut, file_outcome
 from app.cases.monitoring import UncertaintyRow, uncertainty_rows
 from app.eventlog.as_json import iso_time
@@ -62,9 +63,11 @@ async def uncertainty_over_time(query: Annotated[PeriodQuery, Query()], request:
 @router.get("/uncertainty/cases", response_model=list[OpenCase])
 @requires("read")
 async def open_cases_by_priority(query: Annotated[CasesQuery, Query()], request: ApiRequest) -> Json:
-    """The latest answer for each open case: at risk, then abstained, then on track, each by falling risk."""
+    """The latest answer for each open case: at risk, abstained and on track, by falling risk; then lost."""
     models = _names(request.service.models, query.model)
-    latest = await request.service.storage.read(lambda db: open_cases.by_priority(db, models, query.limit))
+    latest = await request.service.storage.read(
+        lambda db: latest_answers.by_priority(db, models, query.limit, time.time())
+    )
     return Json(
         [{**orjson.loads(row.answer), "time": iso_time(row.time), "position": row.position} for row in latest]
     )

@@ -28,6 +28,9 @@ def _answer_part(traces: dict[int, Any], call: Call, models: Models) -> list[Rep
     questions: dict[int, Question] = {}
     faults: dict[int, Problem] = {}
     for position, trace in traces.items():
+        if isinstance(trace, Exception):  # It named a stored case, which could not be filled in.
+            faults[position] = problem_for(trace)
+            continue
         try:
             body = TraceIn.model_validate(trace)
             questions[position] = submitted(body, call.model(models, body.model)).question

@@ -1,6 +1,6 @@
 """From a request's body to a trace for a model, whose events are in time order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import repeat
 from operator import attrgetter
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from app.api import limits
 from app.api.fields import all_seconds, seconds
+from app.bundle.bundle import Bundle
 from app.declare.rulebook import Finding, Report
 from app.errors import InvalidTrace
 from app.eventlog.trace import Event, Trace, events_of
@@ -47,7 +48,7 @@ class Submitted(NamedTuple):
 
 def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submitted:
     log = model.bundle.task.log
-    sent, order = _read_trace(body, log.timezone, model.bundle.part(Predictor).encoding.activity_ids)
+    sent, order = read_trace(body, model.bundle)
     warnings: tuple[Notice, ...] = () if isinstance(order, range) else (REORDERED,)
     routing, given = model.bundle.routing, len(order)
     if body.events and routing.names and len(steps := routing.steps(sent.activities)) < given:
@@ -59,16 +60,26 @@ def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submit
     if trace != sent:
         last = trace.events[-1].activity
         warnings += (Notice("past_finish", f"A case ends at {last!r}, so what came after it was left out."),)
-    return Submitted(Question(model, trace, body.coverage, body.what_if, warnings), order, given - len(order))
+    question = Question(model, trace, body.coverage, body.what_if, warnings, body.from_store)
+    return Submitted(question, order, given - len(order))
 
 
-def _read_trace(body: TraceIn, zone: tzinfo, known: Collection[str]) -> tuple[Trace, Sequence[int]]:
+def as_modelled(trace: Trace, bundle: Bundle) -> Trace:
+    """Without the events that `submitted` warns of and leaves out."""
+    if bundle.routing.names:
+        trace = trace._replace(events=tuple(trace.events[i] for i in bundle.routing.steps(trace.activities)))
+    return bundle.task.log.until_end(trace)
+
+
+def read_trace(body: TraceIn, bundle: Bundle) -> tuple[Trace, Sequence[int]]:
+    """All that was sent, and each event's index in the request."""
+    zone = bundle.task.log.timezone
     if body.events is None:
-        events = events_from_history(body.history, zone, known)
+        events = events_from_history(body.history, zone, bundle.part(Predictor).encoding.activity_ids)
         if len(events) > limits.EVENTS:
             raise InvalidTrace(f"history: a trace may have at most {limits.EVENTS:,} events")
     else:
-        events = _read_events(body.events, zone)
+        events = read_events(body.events, zone)
     if not isinstance(order := _time_order(events), range):
         events = tuple(events[index] for index in order)
     as_of = _as_of(seconds(body.as_of, zone), events) if body.as_of else None
@@ -76,10 +87,10 @@ def _read_trace(body: TraceIn, zone: tzinfo, known: Collection[str]) -> tuple[Tr
 
 
 def read_step(given: StepIn, model: Model) -> Event:
-    return _read_events([given], model.bundle.task.log.timezone)[0]
+    return read_events([given], model.bundle.task.log.timezone)[0]
 
 
-def _read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event, ...]:
+def read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event, ...]:
     def column(key: str, blank: object = None) -> list[Any]:
         return list(map(dict.get, given, repeat(key), repeat(blank)))  # type: ignore[arg-type]
 
@@ -92,13 +103,13 @@ def _time_order(events: Sequence[Event]) -> Sequence[int]:
     times, starts = list(map(attrgetter("timestamp"), events)), list(map(attrgetter("start"), events))
     timed, has_starts = times.count(None) < len(events), starts.count(None) < len(events)
     if has_starts or (timed and None in times):
-        _require_sound_times(events, timed)
+        require_sound_times(events, timed)
     if not timed or times == sorted(times):
         return range(len(events))
     return sorted(range(len(events)), key=times.__getitem__)
 
 
-def _require_sound_times(events: Sequence[Event], timed: bool) -> None:
+def require_sound_times(events: Sequence[Event], timed: bool) -> None:
     for index, (_, timestamp, start, _, _) in enumerate(events):
         if timestamp is None and (timed or start is not None):
             raise InvalidTrace(f"events[{index}].timestamp: it is missing; give times for all events or none")

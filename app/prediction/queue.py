@@ -26,6 +26,7 @@ class Question(NamedTuple):
     what_if: bool = False
     """The trace is no real case, so monitoring and calibration must not see it."""
     warnings: tuple[Notice, ...] = ()
+    from_store: bool = False
 
 
 class PredictionQueue(Component):

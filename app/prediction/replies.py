@@ -5,14 +5,16 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from app.prediction.answer import Answer
-from app.prediction.flat import FlatAnswer, flat_answer
+from app.prediction.flat import Figures, FlatAnswer, flat_answer
 from app.prediction.queue import Question
 from app.service.call import Call
 from app.service.metrics import Decided
 from app.service.serialise import to_json
-from app.store.records import LatestAnswer, Prediction
+from app.store.records import LatestAnswer, Prediction, Submission
+from app.units import WEEK
 
 PRIORITY = {"on_track": 0, "abstain": 1, "at_risk": 2}
+LOST = -1.0
 
 
 class Identity(TypedDict):
@@ -43,34 +45,65 @@ def reply_to(call: Call, question: Question, answer: Answer, position: int | Non
     if not question.what_if:
         unknown = any(warning.code == "unknown_activity" for warning in answer.warnings)
         call.decisions.append(Decided(reply["model"], answer.decision, answer.reason, unknown))
-        call.predictions.append(_prediction(call.time, reply, answer))
+        call.predictions.append(prediction_of(call.time, question, answer))
         if (case_id := question.trace.case_id) is not None:
-            call.latest.append(_latest(call.time, position, case_id, question, reply))
+            _note_case(call, position, case_id, question, reply)
     return reply
 
 
-def _latest(at: float, position: int | None, case_id: str, question: Question, reply: Reply) -> LatestAnswer:
-    shown: dict[str, Any] = dict(reply)
-    del shown["warnings"]  # They quote the request, and the `read` role may see no payload.
-    priority = None if question.trace.finished else PRIORITY[reply["decision"]] + reply["probability"]
-    started_at = question.trace.events[0].timestamp
-    return LatestAnswer(reply["model"], case_id, started_at, at, position, to_json(shown), priority)
-
-
-def _prediction(at: float, reply: Reply, answer: Answer) -> Prediction:
+def prediction_of(at: float, question: Question, answer: Answer) -> Prediction:
     evidence, predicted = answer.evidence, answer.reason != "outcome_observed"
+    bundle, case_id = question.model.bundle, question.trace.case_id
+    low, high = answer.remaining.conformal if answer.remaining else (None, None)
     return Prediction(
         time=at,
-        model=reply["model"],
-        model_version=reply["model_version"],
-        case_id=reply["case_id"],
+        model=bundle.name,
+        model_version=bundle.version,
+        case_id=case_id,
         probability_width=answer.probability_high - answer.probability_low,
         high=answer.profile == "high",
         decision=answer.decision,
         holds_undesired="undesired" in answer.prediction_set if predicted else None,
         holds_desired="desired" in answer.prediction_set if predicted else None,
         asked_at=evidence.asked_at if evidence and evidence.remaining is not None else None,
-        remaining_low=reply["remaining_seconds_low"],
-        remaining_high=reply["remaining_seconds_high"],
-        evidence=to_json(tuple(evidence)) if evidence and reply["case_id"] else None,
+        remaining_low=low,
+        remaining_high=high,
+        evidence=to_json(tuple(evidence)) if evidence and case_id else None,
     )
+
+
+def is_lost(figures: Figures) -> bool:
+    return figures["reason"] == "outcome_observed" and figures["decision"] == "at_risk"
+
+
+def lost_at(question: Question, figures: Figures) -> float | None:
+    """When the case could no longer be saved, or when that will be if nothing happens."""
+    outcome, trace = question.model.bundle.task.outcome, question.trace
+    due = outcome.due(trace)
+    if is_lost(figures):
+        last = trace.events[-1].timestamp or 0.0
+        return last if due is None else min(due, max(last, trace.as_of or last))
+    # A clock that is paused or stopped does not reach its due time.
+    return due if due is not None and outcome.settled(trace._replace(as_of=due + WEEK)) else None
+
+
+def _note_case(call: Call, position: int | None, case_id: str, question: Question, reply: Reply) -> None:
+    trace, case = question.trace, (reply["model"], case_id)
+    shown: dict[str, Any] = dict(reply)
+    del shown["warnings"]  # They quote the request, and the `read` role may see no payload.
+    priority = LOST if is_lost(reply) else PRIORITY[reply["decision"]] + reply["probability"]
+    call.latest.append(
+        LatestAnswer(
+            *case,
+            started_at=trace.events[0].timestamp,
+            time=call.time,
+            position=position,
+            answer=to_json(shown),
+            priority=None if trace.finished else priority,
+            lost_at=lost_at(question, reply),
+        )
+    )
+    if not question.from_store:
+        call.submissions.append(
+            Submission(*case, call.request_id, position, call.time, trace.finished, len(trace.events))
+        )

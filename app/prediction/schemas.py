@@ -3,6 +3,7 @@
 from typing import Annotated, Any, NotRequired, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation, model_validator, with_config
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from app.api import limits
@@ -48,7 +49,7 @@ Events = Annotated[
 
 class TraceIn(Schema):
     model: str | None = Field(None, description="Needed when several are loaded.")
-    case_id: CaseId | None = None
+    case_id: CaseId | None = Field(None, description="With no events or history: the stored case, as of now.")
     events: Events | None = None
     history: Any = Field(None, description="In place of events: a Camunda 7, Camunda 8 or Flowable history.")
     attributes: Attributes = Field(default_factory=dict, description="They hold from the first event.")
@@ -58,11 +59,13 @@ class TraceIn(Schema):
     what_if: bool = Field(
         False, description="Not a real case: audited, but kept out of monitoring and calibration."
     )
+    from_store: SkipJsonSchema[bool] = False
+    """Set by the service where it has filled in a stored case's trace, as the audit record then shows."""
 
     @model_validator(mode="after")
     def _has_events_or_history(self) -> Self:
         if (self.events is None) == (self.history is None):
-            raise ValueError("give exactly one of events and history")
+            raise ValueError("give exactly one of events and history, or only the case_id of a stored case")
         return self
 
 

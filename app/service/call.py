@@ -7,7 +7,7 @@ from secrets import token_hex
 from app.service.metrics import Decided
 from app.service.models import Model, Models
 from app.store.payloads import Payloads, of_answer, of_refusal
-from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
+from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction, Submission
 
 
 def new_request_id() -> str:
@@ -37,6 +37,7 @@ class Call:
     decisions: list[Decided] = field(default_factory=list)
     predictions: list[Prediction] = field(default_factory=list)
     latest: list[LatestAnswer] = field(default_factory=list)
+    submissions: list[Submission] = field(default_factory=list)
     _models: dict[str | None, Model] = field(default_factory=dict)
 
     def model(self, models: Models, name: str | None) -> Model:
@@ -51,7 +52,7 @@ class Call:
         row = self._row(self.status, kept)
         if self.idempotency_key:
             row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
-        return Entry(row, self._mentions(), self.predictions, self.latest)
+        return Entry(row, self._mentions(), self.predictions, self.latest, self.submissions)
 
     def replayed(self, first: AuditRow) -> Entry:
         row = self._row(first.status, Payloads(first.request, first.response))._replace(

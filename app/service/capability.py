@@ -1,7 +1,7 @@
 """What a capability adds to counterflow. Each folder's `capability.py` holds one of these."""
 
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fastapi import APIRouter
@@ -29,6 +29,8 @@ class Capability(NamedTuple):
     """Keys for the model's card."""
     examples: Callable[[Bundle], Json] = _nothing
     """For the API's reference: each route's path, with a body or with parameters that work as they stand."""
+    complete_body: Callable[[Any], Awaitable[None]] | None = None
+    """It is given each `ApiRequest` to any route that is not a GET, before the body is validated."""
 
     def load_fitter(self) -> Fitter:
         fitter: Fitter = pkgutil.resolve_name(self.fitter)()

@@ -1,12 +1,14 @@
-"""Inserting many rows into several tables, with as few round trips as the database allows."""
+"""Inserting, locking and finding many rows, with as few round trips as the database allows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Table
+from sqlalchemy import ARRAY, ColumnElement, Connection, Row, Table, any_, literal
+
+AnyRow = Row[*tuple[Any, ...]]
 
 
 class Insert(NamedTuple):
@@ -26,6 +28,30 @@ def insert_all(connection: Connection, *inserts: Insert) -> None:
                 )
     elif any(insert.rows for insert in inserts):
         connection.exec_driver_sql(*postgres_statement(inserts))
+
+
+def upsert(table: Table, rows: Sequence[NamedTuple]) -> Insert:
+    """A row that is there already keeps the columns that these do not name."""
+    key = table.primary_key.columns.keys()
+    fields = [field for row in rows[:1] for field in row._fields if field not in key]
+    changes = ", ".join(f'"{field}" = excluded."{field}"' for field in fields)
+    return Insert(table, rows, f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}")
+
+
+def lock_all(connection: Connection, table: Table, rows: Iterable[NamedTuple]) -> None:
+    """Lock the rows with these keys, and insert any that are missing. In order, against deadlocks."""
+    key = table.primary_key.columns.keys()
+    lock = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {key[0]} = excluded.{key[0]} WHERE false"
+    insert_all(connection, Insert(table, sorted(rows), lock))
+
+
+def among(
+    connection: Connection, column: ColumnElement[Any], values: Iterable[object]
+) -> ColumnElement[bool]:
+    """Postgres takes them as one array, which is far cheaper than a parameter for each."""
+    if connection.dialect.name == "sqlite":
+        return column.in_(list(values))
+    return column == any_(literal(list(values), ARRAY(column.type)))
 
 
 def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ...]]:

@@ -16,7 +16,7 @@ IS_OPEN = f"cases.reported_at IS NULL OR {IS_NEW}"
 KEEP_THE_LATEST = f"""
     ON CONFLICT (model, case_id) DO UPDATE SET
         "time" = CASE WHEN excluded."time" > cases."time" THEN excluded."time" ELSE cases."time" END,
-        "position" = excluded."position", answer = excluded.answer,
+        "position" = excluded."position", answer = excluded.answer, lost_at = excluded.lost_at,
         started_at = coalesce(excluded.started_at, cases.started_at),
         priority = CASE WHEN {IS_OPEN} THEN excluded.priority END,
         undesired = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.undesired END,
@@ -75,6 +75,7 @@ def inserts(entries: Sequence[Entry]) -> tuple[Insert, ...]:
         Insert(tables.mentions, mentions),
         Insert(tables.predictions, predictions),
         Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
+        Insert(tables.submissions, [each for entry in entries for each in entry.submissions]),
         tallies.change(predictions),
     )
 

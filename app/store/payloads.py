@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-BATCH_KEYS = ("traces",)
+BATCH_KEYS = ("traces", "events")
 """A body that has no `case_id` of its own may list items under one of these, each of its own case."""
 CASE_IDS = re.compile(rb'"case_id":("[^"\\]*(?:\\.[^"\\]*)*"|[^,}]*)')
 NOT_KEPT = "Not kept, since it may quote data that no erasure could find"

@@ -47,6 +47,8 @@ class Prediction(NamedTuple):
     evidence: str | None
     undesired: bool | None = None
     finished_at: float | None = None
+    replayed: bool | None = None
+    """Nobody asked: it was made from a prefix once the case had closed."""
 
 
 class LatestAnswer(NamedTuple):
@@ -58,6 +60,20 @@ class LatestAnswer(NamedTuple):
     position: int | None
     answer: str
     priority: float | None
+    lost_at: float | None = None
+
+
+class Submission(NamedTuple):
+    """Where the audit log holds a trace that its stored case has yet to take over."""
+
+    model: str
+    case_id: str
+    request_id: str
+    position: int | None
+    time: float
+    finished: bool
+    size: int
+    """How many events it has."""
 
 
 class Entry(NamedTuple):
@@ -67,6 +83,7 @@ class Entry(NamedTuple):
     mentions: Sequence[Mention] = ()
     predictions: Sequence[Prediction] = ()
     latest: Sequence[LatestAnswer] = ()
+    submissions: Sequence[Submission] = ()
 
 
 class CalibrationState(NamedTuple):

@@ -76,6 +76,7 @@ predictions = Table(
     Column("evidence", Text),
     Column("undesired", Boolean),
     Column("finished_at", Double),
+    Column("replayed", Boolean),
     Index("predictions_by_time", "model", "time"),
     _index_where_set("predictions_by_case", "case_id"),
 )
@@ -98,10 +99,77 @@ cases = Table(
     Column("reported_at", Double),
     Column("asked_late", Boolean),
     Column("reused_after", Double, nullable=False, server_default="-1"),
+    Column("lost_at", Double),
     _index_where_set("cases_asked_late", "asked_late"),
     _index_where_set("cases_by_start", "model", "started_at"),
     _index_where_set("cases_by_priority", "model", "priority"),
     _index_where_set("cases_by_report", "model", "reported_at"),
+)
+
+# Scoring requests only append here, so that they wait for no lock and write no trace a second time.
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("case_id", Text, nullable=False),
+    Column("request_id", Text, nullable=False),
+    Column("position", Integer),
+    Column("time", Double, nullable=False),
+    Column("finished", Boolean, nullable=False),
+    Column("size", Integer, nullable=False),
+    Index("submissions_by_case", "case_id"),
+)
+
+# Each stored case, open or closed; `cases/stored/case.py` explains the columns. `item` is its row of the
+# worklist as last scored, and `advice` the last such row that held a recommendation.
+# Whoever changes a case locks its row here first, and then `worklist`, `cases` and `feedback`, in that order.
+traces = Table(
+    "traces",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("case_id", Text, primary_key=True),
+    Column("time", Double),
+    Column("request_id", Text),
+    Column("revision", Text),
+    Column("events", Text),
+    Column("submitted", Text),
+    Column("submitted_at", Double),
+    Column("closed_at", Double),
+    Column("reported", Boolean),
+    Column("advice", Text),
+    Column("item", Text),
+)
+
+# What orders, filters and schedules the open cases, and the closed ones until their outcome is filed.
+# It is narrow because every page scans it. `scored_at` is minus `time` while a change waits to be scored.
+worklist = Table(
+    "worklist",
+    metadata,
+    Column("lost_at", Double),
+    Column("gain", Double),
+    Column("risk", Double),
+    Column("time", Double),
+    Column("scored_at", Double, nullable=False),
+    Column("leased_until", Double),
+    Column("size", Integer),
+    Column("closed", Boolean),
+    Column("lost", Boolean),
+    Column("model", Text, primary_key=True),
+    Column("decision", Text),
+    Column("case_id", Text, primary_key=True),
+    Column("folded_id", Text),
+    Column("tags", Text),
+    Column("model_version", Text),
+    Index("worklist_by_age", "model", "scored_at"),
+)
+
+# Hashes of the attributes' names that stored cases have had, by which a misspelt filter is told.
+attribute_names = Table(
+    "attribute_names",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
 )
 
 # Sums of predictions over periods of `span` seconds. Writers only append, and compaction merges their rows.

@@ -91,6 +91,14 @@ def _pack(pairs: Iterable[tuple[int, int]]) -> bytes:
 
 
 def _slots(prediction: Prediction) -> Iterator[int]:
+    if not prediction.replayed:
+        yield from _answer_slots(prediction)
+    if prediction.undesired is not None:
+        yield from _outcome_coverage(prediction)
+        yield from _time_coverage(prediction)
+
+
+def _answer_slots(prediction: Prediction) -> Iterator[int]:
     yield Count.ALL
     yield PROBABILITY_WIDTH.slot(prediction.probability_width)
     if prediction.high:
@@ -101,8 +109,6 @@ def _slots(prediction: Prediction) -> Iterator[int]:
         yield REMAINING_WIDTH.slot(prediction.remaining_high - prediction.remaining_low)
     if prediction.undesired is not None:
         yield Count.LABELLED
-        yield from _outcome_coverage(prediction)
-        yield from _time_coverage(prediction)
 
 
 def _outcome_coverage(prediction: Prediction) -> Iterator[int]:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.servers import Server
 
-KEYS = "rita:read:read-secret,sam:score:score-secret,ada:admin:admin-secret"
+KEYS = "rita:read:read-secret,sam:score:score-secret,wanda:work:work-secret,ada:admin:admin-secret"
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])

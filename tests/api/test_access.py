@@ -23,12 +23,14 @@ def example_requests(client):
 def expected_status(role, method, url):
     if url in ("/healthz", "/readyz") or role == "admin":
         return 200
-    if role not in ("read", "score"):
+    if role not in ("read", "score", "work"):
         return 401
+    if url.startswith("/cases"):
+        return 200 if role == "work" else 403
     return 403 if url.startswith("/audit") or (method, role) == ("POST", "read") else 200
 
 
-@pytest.mark.parametrize("role", ["admin", "score", "read", "wrong", None])
+@pytest.mark.parametrize("role", ["admin", "work", "score", "read", "wrong", None])
 def test_every_example_works_for_the_roles_that_may_call_it(stranger, role):
     headers = {"Authorization": f"Bearer {role}-secret"} if role else {}
     requests = list(example_requests(stranger))

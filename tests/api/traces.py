@@ -13,6 +13,11 @@ def trace(activities=AT_RISK, **options):
     return {"events": events, "attributes": ATTRIBUTES} | options
 
 
+def events_of(case_id, activities=AT_RISK, **keys):
+    """The same events, as /events takes them."""
+    return [event | {"case_id": case_id} | keys for event in trace(activities)["events"]]
+
+
 def answer(response):
     """The body of a response that must have succeeded."""
     assert response.status_code == 200, response.text

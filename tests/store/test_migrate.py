@@ -8,7 +8,6 @@ from sqlalchemy import column, table
 from app.cases import outcomes
 from app.errors import DatabaseUnavailable
 from app.store import journal, tables
-from app.store.bulk import Insert, insert_all
 from app.store.database import Database
 from app.store.migrate import migrate
 from tests.store.entries import entry, first_schema, rows
@@ -29,7 +28,9 @@ def test_late_predictions_of_the_first_schema_are_labelled_but_not_those_of_a_ne
     with closing(Database(database_url)) as database:
         with first_schema(database) as connection:
             for case_id, started_at in (("late", 1.0), ("new", 60.0)):
-                insert_all(connection, Insert(tables.predictions, entry(case_id).predictions))
+                prediction = entry(case_id).predictions[0]._asdict()
+                del prediction["replayed"]
+                connection.execute(tables.predictions.insert().values(prediction))
                 case = {"model": "m", "case_id": case_id, "started_at": started_at, "time": 1.0, "answer": ""}
                 ending = {"undesired": True, "finished_at": 50.0, "reported_at": 900.0}
                 connection.execute(table("cases", *map(column, case | ending)).insert().values(case | ending))

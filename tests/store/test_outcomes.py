@@ -1,7 +1,7 @@
 import pytest
 
 from app.audit import erasure
-from app.cases import open_cases, outcomes
+from app.cases import latest_answers, outcomes
 from app.store import journal, tables, tallies
 from app.store.tally import Count
 from tests.store.entries import entry, report, rows
@@ -53,7 +53,7 @@ def settled(database):
         outcomes.label_late(connection)
         assert not outcomes.any_late(connection)
         [(_, tally)] = tallies.by_step(connection, tallies.Window(["m"], 0, 36_000), 36_000)
-        still_open = [case.case_id for case in open_cases.by_priority(connection, ["m"], 10)]
+        still_open = [case.case_id for case in latest_answers.by_priority(connection, ["m"], 10, now=0)]
     labels = [row.undesired for row in sorted(rows(database, tables.predictions), key=lambda row: row.time)]
     return labels, tally.total(Count.LABELLED), still_open
 

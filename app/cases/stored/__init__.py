@@ -1,0 +1,1 @@
+"""The trace that the service keeps of each case."""

@@ -1,0 +1,105 @@
+"""Reading and changing stored cases. A change is `lock` and then `save`, in one transaction."""
+
+from collections.abc import Collection, Iterable, Sequence
+from secrets import token_hex
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, select
+
+from app.api import limits
+from app.bundle.bundle import Bundle
+from app.cases.stored import attribute_names, submissions
+from app.cases.stored.case import StoredCase
+from app.cases.stored.rows import TraceRow, as_case, as_row
+from app.cases.stored.submissions import Submitted
+from app.errors import InvalidTrace
+from app.store import tables
+from app.store.bulk import among, insert_all, lock_all, upsert
+from app.store.tables import traces, worklist
+
+
+class Key(NamedTuple):
+    model: str
+    case_id: str
+
+
+class Changed(NamedTuple):
+    """A row of the worklist that asks for its case to be scored again, before any that changed earlier."""
+
+    model: str
+    case_id: str
+    time: float
+    size: int
+    closed: bool
+    scored_at: float
+    leased_until: float = 0.0
+
+
+def read(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> dict[str, StoredCase]:
+    """Those of the cases that have a trace, with all that has been acknowledged of them."""
+    # In this order, a submission that is taken over meanwhile is seen twice, and never missed.
+    waiting = submissions.peek(connection, bundle, case_ids)
+    cases = _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)
+    return {case_id: case for case_id, case in cases.items() if not case.is_empty}
+
+
+def saved(connection: Connection, model: str, case_ids: Collection[str]) -> dict[str, StoredCase]:
+    query = select(*traces.c[TraceRow._fields]).where(*of_cases(connection, model, case_ids))
+    rows = map(TraceRow._make, connection.execute(query).all())
+    return {row.case_id: as_case(row) for row in rows}
+
+
+def lock(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> dict[str, StoredCase]:
+    """Every one of the cases, empty if it is unknown. All of them must be saved."""
+    lock_all(connection, traces, (Key(bundle.name, case_id) for case_id in case_ids))
+    waiting = submissions.take(connection, bundle, case_ids)
+    return _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)
+
+
+def save(connection: Connection, model: str, cases: Collection[StoredCase]) -> None:
+    kept = [case for case in cases if case.closed or not case.is_empty]
+    if len(kept) < len(cases):  # Locking has made their rows.
+        unknown = {case.case_id for case in cases} - {case.case_id for case in kept}
+        connection.execute(delete(traces).where(*of_cases(connection, model, unknown)))
+    revision = token_hex(8)
+    rows = [_within_limit(as_row(model, case, revision)) for case in kept]
+    changed = [Changed(model, case.case_id, case.time, _size(case), case.closed, -case.time) for case in kept]
+    insert_all(connection, upsert(traces, rows), upsert(worklist, changed))
+    attribute_names.note(connection, model, kept)
+
+
+def take_over(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> None:
+    """Move these cases' submissions into their stored traces."""
+    save(connection, bundle.name, lock(connection, bundle, case_ids).values())
+
+
+def erase(connection: Connection, model: str, case_id: str) -> None:
+    """The lock waits for work on the case that has begun; what begins later finds nothing to work on."""
+    lock_all(connection, traces, [Key(model, case_id)])
+    for table in (tables.submissions, traces, worklist):
+        connection.execute(delete(table).filter_by(model=model, case_id=case_id))
+
+
+def of_cases(connection: Connection, model: str, case_ids: Iterable[str]) -> tuple[ColumnElement[bool], ...]:
+    return traces.c.model == model, among(connection, traces.c.case_id, case_ids)
+
+
+def _with_submissions(
+    cases: dict[str, StoredCase], waiting: Sequence[Submitted], bundle: Bundle
+) -> dict[str, StoredCase]:
+    for case_id, trace, at, request_id in waiting:
+        case = cases.get(case_id) or StoredCase(case_id)
+        cases[case_id] = case.with_submission(trace, at, request_id, bundle.task.log)
+    return cases
+
+
+def _size(case: StoredCase) -> int:
+    return len(case.events) + (len(case.submitted.events) if case.submitted else 0)
+
+
+def _within_limit(row: TraceRow) -> TraceRow:
+    if len(row.events or "") > limits.BODY_BYTES:
+        raise InvalidTrace(
+            f"events: those of the case {row.case_id!r} would take more than {limits.BODY_BYTES >> 20} MiB"
+        )
+    return row

@@ -1,0 +1,82 @@
+"""A stored case, scored as of now: its item, and what places it in the worklist."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from app.cases.stored.case import StoredCase
+from app.errors import CounterflowError, InvalidTrace
+from app.eventlog.as_json import iso_time
+from app.eventlog.trace import Trace, Value
+from app.prediction.answer import Answer
+from app.prediction.flat import FlatAnswer, flat_answer
+from app.prediction.questions import as_modelled
+from app.prediction.queue import Question, answer_all
+from app.prediction.replies import Reply, is_lost, lost_at
+from app.service.models import Model
+
+NO_STEPS = InvalidTrace("None of the case's events is a step of the process")
+
+
+class Item(Reply):
+    as_of: str
+    last_activity: str
+    last_event_at: str | None
+    resource: str | None
+    attributes: dict[str, Value]
+    lost: bool
+    recommendation: Any
+
+
+class Scored(NamedTuple):
+    item: Item
+    lost_at: float | None
+    gain: float
+
+
+def score(model: Model, cases: Sequence[StoredCase], now: float) -> list[Scored]:
+    """Nothing is recorded or counted."""
+    bundle = model.bundle
+    wholes = [case.as_of(now, bundle.task.log) for case in cases]
+    questions = [Question(model, as_modelled(whole, bundle)) for whole in wholes]
+    answers = iter(answer_all([question for question in questions if question.trace.events]))
+    return [
+        _scored(case, whole, question, next(answers) if question.trace.events else NO_STEPS, now)
+        for case, whole, question in zip(cases, wholes, questions, strict=True)
+    ]
+
+
+def _scored(
+    case: StoredCase, whole: Trace, question: Question, answer: Answer | CounterflowError, now: float
+) -> Scored:
+    refused = isinstance(answer, CounterflowError)
+    figures = _no_figures(answer) if isinstance(answer, CounterflowError) else flat_answer(answer)
+    last = whole.events[-1]
+    item: Item = {
+        "request_id": case.request_id,
+        "model": question.model.bundle.name,
+        "model_version": question.model.bundle.version,
+        "case_id": case.case_id,
+        **figures,
+        "as_of": iso_time(whole.as_of or now),
+        "last_activity": last.activity,
+        "last_event_at": None if last.timestamp is None else iso_time(last.timestamp),
+        "resource": next((event.resource for event in reversed(whole.events) if event.resource), None),
+        "attributes": whole.latest_attributes,
+        "lost": is_lost(figures),
+        "recommendation": None,
+    }
+    return Scored(item, None if refused else lost_at(question, figures), 0.0)
+
+
+def _no_figures(error: CounterflowError) -> FlatAnswer:
+    """A case that the model refuses stays in the list, so that someone sees why."""
+    said: Mapping[str, object] = {
+        "prediction_set": ["undesired", "desired"],
+        "decision": "abstain",
+        "reason": "missing_inputs",
+        "profile": "high",
+        "events_used": 0,
+        "warnings": [{"code": error.code, "message": str(error)}],
+    }
+    figures: Any = {**dict.fromkeys(FlatAnswer.__annotations__), **said}
+    return figures  # type: ignore[no-any-return]

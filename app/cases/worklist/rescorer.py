@@ -1,0 +1,101 @@
+"""Keeping the worklist up to date in the background, in short turns that give way to requests."""
+
+import asyncio
+import time
+from functools import partial
+
+from prometheus_client import Metric
+
+from app.cases.stored import submissions, traces
+from app.cases.worklist import closing, items, schedule
+from app.service.metrics import gauge
+from app.service.models import Model
+from app.service.service import PROBE_SECONDS, Component, Job, Service
+from app.service.storage import Storage
+from app.store.database import Database
+
+POLL_SECONDS = 0.2
+GLANCE_SECONDS = 0.01
+YIELD_TURNS, LONGEST_YIELD = 20, 1.0
+"""While requests keep the worker busy, each turn is followed by a pause this many times as long."""
+
+
+class Rescorer(Component):
+    def __init__(self, service: Service) -> None:
+        super().__init__(service)
+        self._storage = Storage(service.storage.database, "rescorings", threads=1)
+        self._outdated_before: dict[str, tuple[str, float]] = {}
+        """For each model its version, and the moment before which scores may be another version's."""
+
+    def jobs(self) -> dict[Job, float]:
+        return {self._catch_up: POLL_SECONDS}
+
+    async def gauges(self) -> list[Metric]:
+        names = self.service.models.names
+        stale = await self.service.storage.read(
+            lambda db: [([name], schedule.count_stale(db, name, time.time())) for name in names],
+            timeout=PROBE_SECONDS,
+        )
+        return [gauge("stale_cases", "Stored cases whose score is overdue.", ["model"], stale)]
+
+    async def _catch_up(self) -> None:
+        behind = True
+        while behind:
+            behind = False
+            for model in self.service.models:
+                started, outdated = time.monotonic(), await self._outdated(model)
+                turn = partial(take_turn, self._storage.database, model, outdated)
+                if await self._storage.run(turn, timeout=120):
+                    behind = True
+                    await _give_way(min((time.monotonic() - started) * YIELD_TURNS, LONGEST_YIELD))
+
+    async def _outdated(self, model: Model) -> float:
+        name, version = model.bundle.name, model.bundle.version
+        if self._outdated_before.get(name, ("", 0))[0] != version:
+            is_new = await self._storage.read(lambda db: schedule.has_other_version(db, name, version))
+            self._outdated_before[name] = version, time.time() if is_new else 0.0
+        return self._outdated_before[name][1]
+
+
+def take_turn(database: Database, model: Model, outdated_before: float = 0.0) -> bool:
+    """Whether there was work."""
+    name, now = model.bundle.name, time.time()
+    scored_before = max(now - schedule.RESCORE_SECONDS, outdated_before)
+    with database.reading() as connection:
+        submitted = submissions.oldest(connection, name, schedule.CASES_AT_ONCE)
+        if not (submitted or schedule.any_due(connection, name, scored_before, now)):
+            return False
+    with database.writing() as connection:
+        if submitted:
+            traces.take_over(connection, model.bundle, set(schedule.one_turn(submitted)))
+    with database.writing() as connection:
+        case_ids = schedule.lease(connection, name, scored_before, now)
+    if case_ids:
+        _rescore(database, model, case_ids)
+    return bool(submitted or case_ids)
+
+
+def _rescore(database: Database, model: Model, case_ids: list[str]) -> None:
+    """No lock is held while the model runs."""
+    name = model.bundle.name
+    with database.reading() as connection:
+        cases = list(traces.saved(connection, name, case_ids).values())
+        closed = [case for case in cases if case.closed]
+        asked = closing.predicted(connection, name, [case.case_id for case in closed]) if closed else set()
+    now = time.time()
+    scored = items.score(model, [case for case in cases if not case.closed], now)
+    endings = closing.endings(model, closed, asked, now)
+    with database.writing() as connection:
+        unchanged = schedule.lock_unchanged(connection, name, cases)
+        schedule.publish(connection, [each for each in scored if each.item["case_id"] in unchanged], now)
+        closing.file(connection, name, [each for each in endings if each.case.case_id in unchanged], now)
+
+
+async def _give_way(longest: float) -> None:
+    """Wait while this process is busy with something else."""
+    until = time.monotonic() + longest
+    while time.monotonic() < until:
+        used = time.process_time()
+        await asyncio.sleep(GLANCE_SECONDS)
+        if time.process_time() - used < GLANCE_SECONDS / 2:
+            return

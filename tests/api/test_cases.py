@@ -1,0 +1,161 @@
+"""Stored cases and the worklist. All of a test's cases begin with its own `case_id`."""
+
+import time
+from datetime import datetime
+from urllib.parse import quote
+
+import pytest
+
+from tests.api.traces import AT_RISK, ATTRIBUTES, SMOOTH, answer, events_of, problem, trace
+from tests.servers import eventually
+
+SCORE = {"X-API-Key": "score-secret"}
+
+
+def feed(client, events):
+    return answer(client.post("/events", json={"events": events}, headers=SCORE))
+
+
+def stored(client, case_id):
+    return answer(client.get(f"/cases/{quote(case_id, safe='')}"))
+
+
+def activities(client, case_id):
+    return [event["activity"] for event in stored(client, case_id)["events"]]
+
+
+def listed(client, case_id, total, **query):
+    """The page, once it has that total."""
+
+    def page():
+        found = answer(client.get("/cases", params={"q": case_id, **query}))
+        return found["total"] == total and found
+
+    return eventually(page)
+
+
+def test_events_may_come_twice_and_out_of_order(client, case_id):
+    events = events_of(case_id)
+    assert feed(client, [*events[:2:-1], events[4]]) == {"accepted": 3, "duplicates": 1, "closed": 0}
+    same_moment = events[3] | {"timestamp": "2026-03-02T13:00:00+01:00"}
+    assert feed(client, [same_moment, *events[:3]]) == {"accepted": 3, "duplicates": 1, "closed": 0}
+    assert activities(client, case_id) == AT_RISK
+
+
+def test_a_stored_case_is_its_latest_real_request_merged_with_its_events(client, case_id):
+    client.post("/predict", json=trace(["Register", "Verify identity"], case_id=case_id))
+    feed(client, [events_of(case_id)[1] | {"attributes": {"team": "blue"}}, events_of(case_id)[4]])
+    client.post("/predict/batch", json={"traces": [trace(), trace(AT_RISK[:3], case_id=case_id)]})
+    client.post("/predict", json=trace(SMOOTH, case_id=case_id, what_if=True))
+    case = stored(client, case_id)
+    assert [event["activity"] for event in case["events"]] == [*AT_RISK[:3], AT_RISK[4]]
+    assert (case["attributes"], case["trace_attributes"]) == (ATTRIBUTES | {"team": "blue"}, ATTRIBUTES)
+    eventually(lambda: listed(client, case_id, 1)["items"][0]["events_used"] == 4)
+    assert answer(client.post("/predict", json=trace(AT_RISK[:1], case_id=case_id)))["events_used"] == 1
+
+
+@pytest.mark.parametrize("path", ["/predict", "/uncertainty", "/conformance", "/trace"])
+def test_a_request_by_id_is_answered_as_of_now_and_records_its_trace(client, case_id, path):
+    feed(client, events_of(case_id))
+    response = client.post(path, json={"case_id": case_id}, headers={"X-API-Key": "work-secret"})
+    used = answer(client.get(f"/audit/{response.headers['x-request-id']}"))["request"]
+    assert [event["activity"] for event in used["events"]] == AT_RISK and used["from_store"]
+    assert datetime.fromisoformat(used["as_of"]).timestamp() == pytest.approx(time.time(), abs=60)
+    again = answer(client.post(path, json=used | {"what_if": True}))
+    steady = ("probability", "events", "violated")  # Other tests' feedback may change the sets meanwhile.
+    assert [again.get(key) for key in steady] == [answer(response).get(key) for key in steady]
+
+
+def test_reading_stored_cases_takes_the_role_work(client, case_id):
+    feed(client, events_of(case_id))
+    problem(client.post("/predict", json={"case_id": case_id}, headers=SCORE), 403)
+    problem(client.get("/cases", headers=SCORE), 403)
+    problem(client.get(f"/cases/{case_id}", headers=SCORE), 403)
+    problem(client.get("/audit", headers={"X-API-Key": "work-secret"}), 403)
+    problem(client.post("/predict", json={"case_id": f"{case_id}-unknown"}), 404)
+    batch = {"traces": [{"case_id": case_id}, {"case_id": f"{case_id}-unknown"}, trace()]}
+    for headers, statuses in (({}, [None, 404, None]), (SCORE, [403, 403, None])):
+        results = answer(client.post("/predict/batch", json=batch, headers=headers))["results"]
+        assert [result.get("status") for result in results] == statuses
+
+
+def test_a_successful_read_is_audited_and_no_id_is_logged(server, client, case_id):
+    case_id += "/2026/ü?"
+    problem(client.get(f"/cases/{quote(case_id)}"), 404)
+    feed(client, events_of(case_id))
+    assert answer(client.get(f"/cases/{quote(case_id)}"))["case_id"] == case_id
+    records = answer(client.get("/audit", params={"case_id": case_id}))["items"]
+    assert [record["path"] for record in records] == ["/cases/{case_id}", "/events"]
+    assert case_id[:30] not in server.log + client.get("/metrics").text
+
+
+def test_the_worklist_orders_filters_and_pages(client, case_id):
+    for number in range(7):
+        own = {"org:team": "blue" if number % 2 else "red", "size": number}
+        feed(client, events_of(f"{case_id}-{number}", AT_RISK[: number % 6 + 1], attributes=own))
+    whole = listed(client, case_id.upper(), 7)["items"]
+    ranks = [
+        (item["recommendation"]["gain"] if item["recommendation"] else 0, item["probability"])
+        for item in whole
+    ]
+    assert ranks == sorted(ranks, reverse=True) and len(set(ranks)) > 3
+    first = listed(client, case_id, 7, limit=4)
+    second = listed(client, case_id, 7, limit=4, cursor=first["next"])
+    assert (first["items"] + second["items"], second["next"]) == (whole, None)
+    listed(client, case_id, 3, where="org:team:blue")
+    [only] = listed(client, case_id, 1, where=["org:team:red", "size:2", "resource:Clerk 1"])["items"]
+    assert (only["case_id"], only["last_activity"]) == (f"{case_id}-2", AT_RISK[2])
+    listed(client, case_id, sum(item["decision"] == "abstain" for item in whole), decision="abstain")
+    listed(client, f"{case_id[:-1]}%", 0)
+
+
+@pytest.mark.parametrize(
+    "query", ["team=blue", "where=blue", "where=taem:blue", "decision=x", "cursor=x", "q=%00"]
+)
+def test_an_unknown_filter_is_refused(client, query):
+    assert query.split("=")[0] in problem(client.get(f"/cases?{query}"), 422)["detail"]
+
+
+@pytest.mark.parametrize("missing", ["timestamp", "case_id", "activity"])
+def test_a_faulty_event_keeps_its_whole_batch_out(client, case_id, missing):
+    events = events_of(case_id)
+    del events[2][missing]
+    assert f"events[2].{missing}" in problem(client.post("/events", json={"events": events}), 422)["detail"]
+    problem(client.get(f"/cases/{case_id}"), 404)
+
+
+def test_a_case_past_its_limit_keeps_its_whole_batch_out(client, case_id):
+    step = {"case_id": case_id, "timestamp": "2026-03-02T09:00:00Z"}
+    feed(client, [step | {"activity": f"Step {number}"} for number in range(5000)])
+    batch = [*events_of(f"{case_id}-other"), step | {"activity": "One more"}]
+    assert "5,000" in problem(client.post("/events", json={"events": batch}), 422)["detail"]
+    problem(client.get(f"/cases/{case_id}-other"), 404)
+    assert feed(client, [step | {"activity": "Step 1"}])["duplicates"] == 1
+    client.post("/audit/erasures", json={"case_id": case_id})
+
+
+def test_a_case_closes_in_three_ways_and_stays_closed(client, case_id):
+    stepped, finished, reported = (f"{case_id}-{number}" for number in range(3))
+    feed(client, [event for each in (stepped, finished, reported) for event in events_of(each, SMOOTH)])
+    listed(client, case_id, 3)
+    assert feed(client, events_of(stepped, [*SMOOTH, "Approved"]))["closed"] == 1
+    assert (
+        answer(client.post("/outcomes", json={"case_id": reported, "outcome": "desired"}))["warnings"] == []
+    )
+    assert answer(client.get("/cases", params={"q": case_id}))["total"] == 1
+    client.post("/predict", json={"case_id": finished, "finished": True})
+    listed(client, case_id, 0)
+    late = [events_of(each, ["Send reminder"])[0] for each in (stepped, finished, reported)]
+    assert feed(client, late) == {"accepted": 3, "duplicates": 0, "closed": 0}
+    assert all(stored(client, each)["finished"] for each in (stepped, finished, reported))
+
+
+def test_an_erasure_takes_the_stored_case_and_leaves_its_neighbour(client, case_id):
+    other = f"other-{case_id[5:]}"
+    response = client.post("/events", json={"events": [*events_of(case_id, SMOOTH[:1]), *events_of(other)]})
+    stored(client, case_id)
+    answer(client.post("/audit/erasures", json={"case_id": case_id}))
+    problem(client.get(f"/cases/{case_id}"), 404)
+    assert [item["case_id"] for item in listed(client, case_id[5:], 1)["items"]] == [other]
+    record = answer(client.get(f"/audit/{response.headers['x-request-id']}"))
+    assert record["request"]["events"] == [None, *events_of(other)]
