@@ -59,8 +59,8 @@ def tour(browser, url, model, trace):
     """In a new profile, so nothing is cached."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         page = context.new_page()
-        page.add_init_script(f"sessionStorage.setItem('counterflow-model', '{model}');{STOPWATCH}")
-        page.goto(url)
+        page.add_init_script(STOPWATCH)
+        page.goto(f"{url}/#case?model={model}")
         times = {"First load": laps(page)}
         if trace:
             paste(page, trace)

@@ -16,6 +16,8 @@ SILENCE = "silence_seconds"
 class Feature(NamedTuple):
     read: Callable[[Trace], Value | None]
     set: Callable[[Trace, Value], Trace]
+    continuous: bool = False
+    """Whether a case passes through every value, and not just those that the log shows."""
 
 
 def case_features(encoding: Encoding) -> dict[str, Feature]:
@@ -28,7 +30,7 @@ def case_features(encoding: Encoding) -> dict[str, Feature]:
     if encoding.resources:
         built_in["resource"] = Feature(lambda trace: _last(trace).resource, _with_resource)
     if encoding.timed:
-        built_in[SILENCE] = Feature(_silence, _with_silence)
+        built_in[SILENCE] = Feature(_silence, _with_silence, continuous=True)
     return features | {distinct_name(name, features): feature for name, feature in built_in.items()}
 
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from app.bundle.parts import Part, Parts
 from app.curves.case_features import Feature, case_features
-from app.curves.points import Curve, Point, Target, ice
+from app.curves.points import Curve, Point, Target, ice, refined
 from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace, Value
 from app.prediction.answer import Answer
@@ -57,7 +57,10 @@ class Curves(Part):
             predictor = parts.part(Predictor)
             varied = case_features(predictor.encoding)[feature]
             current = varied.read(trace)
-            points = ice(partial(_case_points, predictor, trace, varied, target, coverage), grid, current)
+            predict = partial(_case_points, predictor, trace, varied, target, coverage)
+            points = ice(predict, grid, current)
+            if varied.continuous:
+                points = refined(predict, points)
         elif step is None:
             raise Unsupported("A processing_time curve needs `next`, the step to time.")
         else:

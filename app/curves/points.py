@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 from typing import Literal, get_args
 
@@ -17,6 +18,9 @@ Interval = tuple[float, float | None]
 
 PROFILES: tuple[Profile, ...] = get_args(Profile)
 MOST_VALUES = 16
+HALVINGS = 7
+JUMP = 0.15
+"""A share of the curve's greatest prediction."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,24 @@ def ice(
     if not any(isinstance(value, str) for value in values):
         values.sort(key=float)
     return tuple(predict(values))
+
+
+def refined(
+    predict: Callable[[Sequence[Value]], Sequence[Point]], points: Sequence[Point]
+) -> tuple[Point, ...]:
+    """A continuous feature's curve, with its wide gaps filled, and more points wherever it jumps."""
+    widest = (float(points[-1].value) - float(points[0].value)) / MOST_VALUES
+    jump = JUMP * max(point.prediction for point in points)
+    for _ in range(HALVINGS):
+        middles = [
+            (float(left.value) + float(right.value)) / 2
+            for left, right in pairwise(points)
+            if float(right.value) - float(left.value) > widest
+            or abs(right.prediction - left.prediction) > jump
+            or left.prediction_set != right.prediction_set
+        ]
+        points = sorted([*points, *predict(middles)], key=lambda point: float(point.value))
+    return tuple(points)
 
 
 def pdp(points: Iterable[Point]) -> tuple[Point, ...]:

@@ -15,7 +15,7 @@ import orjson
 from app.web.assets import STATIC
 
 ENTRY = "report.js"
-STYLES = ("styles/base.css", "styles/charts.css")
+STYLES = ("styles/base.css", "styles/controls.css", "styles/charts.css")
 RELATIVE_IMPORT = re.compile(r'(?<= from ")\.[^"]+(?=";$)', re.MULTILINE)
 
 

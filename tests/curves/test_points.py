@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.curves.points import Point, category_grid, ice, number_grid, pdp
+from app.curves.points import Point, category_grid, ice, number_grid, pdp, refined
 
 
 def doubled(values):
@@ -11,6 +11,15 @@ def doubled(values):
 def test_ice_puts_the_cases_own_value_in_its_place():
     points = ice(doubled, [1.0, 3.0], current=2.5)
     assert [(point.value, point.prediction) for point in points] == [(1, 2), (2.5, 5), (3, 6)]
+
+
+def test_a_refined_curve_has_no_wide_gap_and_finds_its_jump():
+    def late_after_seven(values):
+        return [Point(value, 1.0 if value > 7 else 0.2, "low") for value in values]
+
+    values = [point.value for point in refined(late_after_seven, late_after_seven([0, 1, 32]))]
+    assert max(np.diff(values)) <= 2 and len(values) < 30
+    assert min(value for value in values if value > 7) - max(value for value in values if value <= 7) < 0.25
 
 
 def test_pdp_averages_the_bands_and_takes_the_majority_profile():

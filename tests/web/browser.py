@@ -49,7 +49,7 @@ def go_to(page, view):
 
 def paste(page, trace):
     page.get_by_role("button", name="Paste or edit JSON").click()
-    page.keyboard.insert_text(json.dumps(trace))
+    page.keyboard.insert_text(trace if isinstance(trace, str) else json.dumps(trace))
     page.get_by_role("button", name="Load").click()
     page.get_by_role("dialog").wait_for(state="hidden")
     return settled(page)

@@ -1,12 +1,14 @@
 import os
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from app.settings import ROLES
 from tests.servers import Server
 from tests.web.browser import chromium, send_traffic, settled, train_wide
 
-ADMIN_KEY, SCORE_KEY = "admin-secret-for-tests", "score-secret-for-tests"
+KEYS = {role: f"{role}-secret-for-tests" for role in ROLES}
 PATIENCE_MS = 60_000  # A busy machine is no failure.
 
 
@@ -24,8 +26,8 @@ def server(browser, demo_models, tmp_path_factory):
     models = tmp_path_factory.mktemp("models")
     (models / "demo").symlink_to(demo_models / "demo")
     train_wide(models)
-    with Server(models, api_keys=f"ada:admin:{ADMIN_KEY},sam:score:{SCORE_KEY}") as running:
-        running.client.headers["X-API-Key"] = ADMIN_KEY
+    with Server(models, api_keys=",".join(f"{role}:{role}:{key}" for role, key in KEYS.items())) as running:
+        running.client.headers["X-API-Key"] = KEYS["admin"]
         send_traffic(running.client)
         yield running
 
@@ -33,7 +35,9 @@ def server(browser, demo_models, tmp_path_factory):
 @pytest.fixture
 def page(browser):
     """A tab on which a script error, an alert, a breach of the policy or a foreign request fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 900}, has_touch=True, timezone_id="Europe/Berlin"
+    )
     tab, faults = context.new_page(), []
     tab.faults = faults
     tab.set_default_timeout(PATIENCE_MS)
@@ -52,10 +56,24 @@ def page(browser):
 
 @pytest.fixture
 def visit(page, server):
-    def open_view(view="case", model="demo", key=ADMIN_KEY, wait=True):
-        remembered = {"counterflow-model": model} | ({"counterflow-key": key} if key else {})
-        page.add_init_script(f"Object.assign(sessionStorage, {remembered})")
-        page.goto(f"{server.url}/#{view}")
+    def open_view(view="case", role="admin", wait=True, **choices):
+        if role:  # Only once, or a reload would sign in again.
+            page.add_init_script(f"if (!name) name = sessionStorage['counterflow-key'] = '{KEYS[role]}'")
+        page.goto(f"{server.url}/#{view}?{urlencode(choices)}")
         return settled(page) if wait else page
 
     return open_view
+
+
+@pytest.fixture
+def ask(server):
+    def answer(trace, path="/predict"):
+        body = {**trace, "model": "demo", "what_if": True}
+        return server.client.post(path, json=body).raise_for_status().json()
+
+    return answer
+
+
+@pytest.fixture(scope="package")
+def examples(server):
+    return server.client.get("/models/demo").json()["examples"]

@@ -1,72 +1,50 @@
 import json
 import re
+from urllib.parse import parse_qs
 
 import pytest
 from playwright.sync_api import expect
 
-from app.demo.simulator import simulate
-from app.eventlog.as_json import trace_json
 from tests.web.browser import go_to, paste, settled
+from tests.web.reading import (
+    RUNNING,
+    activities,
+    button,
+    on_the_bench,
+    region,
+    risk_of,
+    shown_risk,
+    steps,
+    tile,
+)
 
-RUNNING = trace_json(simulate(1, seed=11)[0].prefix(4)._replace(case_id=None))
 
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def steps(page):
-    return page.locator(".steps input").evaluate_all("inputs => inputs.map(input => input.value)")
-
-
-def shown_risk(page):
-    return int(
-        re.match(r"\d+", settled(page).locator(".tile", has_text="Credibly").locator(".figure").inner_text())[
-            0
-        ]
+def test_it_opens_on_an_example_with_the_apis_answers(visit, ask, examples):
+    page, answer = visit(), ask(examples[0], "/explain")
+    assert steps(page) == activities(examples[0])
+    assert shown_risk(page) == risk_of(answer)
+    expect(region(page, "Risk along the trace").locator(".chart .dot")).to_have_count(len(steps(page)))
+    expect(region(page, "Why this risk").locator("li").first).to_contain_text(
+        answer["why"]["factors"][0]["sentence"]
     )
-
-
-@pytest.fixture
-def ask(server):
-    def answer(trace, path="/predict"):
-        return (
-            server.client.post(path, json={**trace, "model": "demo", "what_if": True})
-            .raise_for_status()
-            .json()
-        )
-
-    return answer
-
-
-@pytest.fixture
-def example(server):
-    return server.client.get("/models/demo").json()["examples"][0]
-
-
-def risk_of(answer):
-    return pytest.approx(100 * answer["probability"], abs=0.5)
-
-
-def test_it_opens_on_an_example_with_the_apis_answers(visit, ask, example):
-    page = visit()
-    assert steps(page) == [event["activity"] for event in example["events"]]
-    assert shown_risk(page) == risk_of(ask(example))
-    expect(region(page, "Risk along the trace").locator(".chart .dot")).to_have_count(len(example["events"]))
+    expect(page.locator(".heading")).to_contain_text("Bad ending: The case reaches “Declined” or “Withdrawn”")
 
 
 def test_trying_a_counterfactual_gives_the_risk_that_it_promised(page, visit):
     patient = {"budget_ms": 60_000}  # On a busy machine, the usual budget may find none.
     page.route("**/explain", lambda route: route.continue_(post_data=route.request.post_data_json | patient))
     visit()
-    before, threads = shown_risk(page), page.locator(".threads").nth(1)
-    promised = int(re.match(r"\d+", threads.locator(".caption strong").inner_text())[0])
-    expect(threads.locator(".added, .removed, .replaced").first).to_be_visible()
-    threads.get_by_role("button", name="Try it").click()
+    before, lane = shown_risk(page), page.locator(".lane").nth(1)
+    promised = int(re.match(r"\d+", lane.locator(".caption strong").inner_text())[0])
+    expect(lane.locator(".added, .removed, .replaced").first).to_be_visible()
+    lane.get_by_role("button", name="Try it").dblclick(delay=300)
     assert shown_risk(page) == promised < before
     expect(page.locator(".change")).to_contain_text(f"from {before}%")
     page.get_by_role("button", name="Undo").click()
     assert shown_risk(page) == before
+    expect(button(page, "Undo")).to_be_disabled()
+    button(lane, "Try it").press("Enter")
+    expect(region(settled(page), "What would change the outcome").locator(":focus")).to_have_count(1)
 
 
 def test_the_diff_draws_every_kind_of_edit_in_its_column_up_to_the_outcome(visit):
@@ -84,8 +62,8 @@ def test_the_diff_draws_every_kind_of_edit_in_its_column_up_to_the_outcome(visit
           const counterfactuals = [{ ...answer, edits, events: events([..."XDCY"]) }];
           const [lanes] = diff({ events: events([..."ABCD", "Declined"]) }, { ...answer, counterfactuals });
           document.querySelector("main").prepend(lanes);
-          while (!lanes.firstChild) await new CoverageGroup(requestAnimationFrame);
-          const texts = (threads) => [...threads.children].map((cell) => cell.textContent);
+          while (!lanes.firstChild) await new Promise(requestAnimationFrame);
+          const texts = (lane) => [...lane.children].map((cell) => cell.textContent);
           return [...lanes.querySelectorAll("ol")].map(texts);
         }""",
         edits,
@@ -103,12 +81,76 @@ def test_each_edit_gets_the_answer_for_the_edited_trace(visit, ask):
     page.get_by_label("Days of silence").fill("3")
     page.keyboard.press("Tab")
     risk = shown_risk(page)
-    page.get_by_role("button", name="Paste or edit JSON").click()
-    edited = json.loads(page.get_by_role("dialog").get_by_role("textbox").input_value())
+    edited = on_the_bench(page)
     assert edited["events"][3]["activity"] == "Flag affordability" and edited["as_of"]
-    assert "45000" in json.dumps(edited)
+    assert "45000" in str(edited)
     assert risk == risk_of(ask(edited))
     assert risk != risk_of(ask(RUNNING))
+    chart = region(page, "Risk along the trace").get_by_role("group")
+    chart.press("End")
+    expect(chart.locator(".readout")).to_contain_text(re.compile(rf"After 3.d of silence.*Risk {risk}%"))
+    chart.press("ArrowLeft")
+    right_after = round(100 * ask(edited | {"as_of": None})["probability"])
+    expect(chart.locator(".readout")).to_contain_text(f"4. Flag affordabilityRisk {right_after}%")
+
+
+def test_a_steps_time_and_resource_are_edited_in_the_readers_own_zone(visit, ask):
+    page = paste(visit(), ["Register", "Check credit", "Check documents"])
+    button(page, "Give times").click()
+    button(page, "Time and resource of step 2").click()
+    page.get_by_label("Ended").fill("2099-07-01T12:00")
+    page.get_by_label("Resource", exact=True).fill("Ann")
+    button(page, "Set").click()
+    expect(button(page, "Time and resource of step 3")).to_be_focused()
+    edited = on_the_bench(page)
+    assert edited["events"][2] == {
+        "activity": "Check credit",
+        "timestamp": "2099-07-01T10:00:00.000Z",
+        "resource": "Ann",
+    }
+    assert shown_risk(page) == risk_of(ask(edited))
+
+
+def test_what_is_shown_of_attributes_is_what_is_sent(visit):
+    events = [{"activity": "Register", "attributes": {"Amount": 2000, "Note": "urgent"}}]
+    page = paste(visit(), {"attributes": {"Amount": 1000}, "events": events})
+    expect(page.get_by_label("Note")).to_have_value("urgent")
+    page.get_by_label("Amount").fill("")
+    page.keyboard.press("Tab")
+    assert "Amount" not in str(on_the_bench(page))
+
+
+def test_a_pasted_body_gets_the_apis_own_answer_from_the_model_that_it_names(visit, ask):
+    body = {"model": "demo", "case_id": 2**53 + 1, "coverage": 0.999, "events": RUNNING["events"][::-1]}
+    page, answer = paste(visit(model="wide"), body), ask(body)
+    assert (answer["decision"], on_the_bench(page)["case_id"]) == ("abstain", "9007199254740993")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("demo")
+    expect(tile(page, "Decision")).to_contain_text("Undecided")
+    expect(page.get_by_label("Prediction").locator("li")).to_have_text(
+        [each["message"] for each in answer["warnings"]]
+    )
+    assert "time order" in answer["warnings"][0]["message"]
+
+
+def test_an_engines_response_is_read_as_it_comes(visit):
+    page, times = visit(), ("2026-03-02T09:00:00Z", "2026-03-02T10:00:00Z")
+
+    def row(name, *keys):
+        return dict(zip(keys, (name, "userTask", *times), strict=True))
+
+    older = ("activityId", "activityType", "startTime", "endTime")
+    newer = ("elementId", "type", "startDate", "endDate")
+    for name, response in {
+        "Register": [row("Register", *older)],
+        "Check credit": {"data": [row("Check credit", *older)], "total": 1, "start": 0},
+        "Send offer": {"items": [row("Send offer", *newer)], "page": {"totalItems": 1}},
+    }.items():
+        assert steps(paste(page, response)) == [name]
+
+
+def test_a_settled_outcome_has_no_interval(visit):
+    page = paste(visit(), ["Register", "Declined"])
+    expect(tile(page, "Risk")).to_have_text("Risk100%Known, not predicted")
 
 
 def test_a_trace_is_built_and_rearranged_by_keyboard_alone(visit, ask):
@@ -132,9 +174,15 @@ def test_a_trace_is_built_and_rearranged_by_keyboard_alone(visit, ask):
     press_on("Remove step 4", way="Shift+Tab")
     press_on("Move step 3 up", way="Shift+Tab")
     assert steps(page) == ["Register", "Check documents", "Check credit"]
-    assert shown_risk(page) == risk_of(ask({"events": steps(page)}))
+    assert shown_risk(page) == risk_of(ask(json.loads(parse_qs(page.url)["edited"][0])))
+    expect(page.get_by_label("Days of silence")).to_be_visible()
     press_on("Risk after each event. The arrow keys read out its values.", "ArrowRight")
     expect(page.locator(".readout")).to_contain_text("2. Check documents")
+
+
+def test_a_violation_late_in_a_case_is_in_sight(visit):
+    page = paste(visit(), ["Register", *["Check documents"] * 28, "Lower rate"])
+    expect(page.locator(".steps .at_risk").first).to_be_in_viewport(ratio=1)
 
 
 def test_rules_are_marked_at_their_events(visit):
@@ -184,9 +232,9 @@ def test_an_erased_case_leaves_the_bench_and_is_not_sent_again(visit, server, th
         go_to(page, "monitor")
     server.client.post("/audit/erasures", json=case).raise_for_status()
     if then == "comes back to it":
-        go_to(page, "case")
+        page.go_back()
     else:
         page.get_by_label("Remove step 4").click()
-    expect(page.locator("option:checked", has_text="has been erased")).to_have_count(1)
-    assert steps(settled(page)) == []
+    expect(page.get_by_role("alert")).to_have_text("This case is no longer kept.")
+    assert steps(page) == [] and "Register" not in page.url
     assert server.client.get("/audit", params={"case_id": case["case_id"]}).json()["items"] == []

@@ -1,12 +1,19 @@
 import re
+import time
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from app.units import DAY
 from tests.web.browser import VIEWS, go_to, settled
-from tests.web.conftest import ADMIN_KEY, SCORE_KEY
+from tests.web.reading import button, region, steps
 
 API = re.compile(r":\d+/(predict|explain|conformance|uncertainty|processing-time|models/demo/)")
+
+
+def axes(panel):
+    return panel.locator(".chart").first.locator("text:not(.remark)").all_text_contents()
 
 
 def test_every_curve_is_drawn_with_its_bands_and_profiles(visit, server):
@@ -24,6 +31,7 @@ def test_every_curve_is_drawn_with_its_bands_and_profiles(visit, server):
             expect(pdp.locator(".chart .outer")).to_have_count(0 if target == "outcome" else len(points))
             expect(pdp.locator(".chart .solid")).to_have_count(3 * len(points))
             expect(ice.locator(".remark")).to_have_text("now")
+            assert axes(ice) == axes(pdp)
 
 
 def test_shap_is_shown_for_the_step_overall_and_by_profile(visit, server):
@@ -33,6 +41,8 @@ def test_shap_is_shown_for_the_step_overall_and_by_profile(visit, server):
     expect(page.get_by_label("Mean effect on the width").locator("li").first).to_contain_text(
         strongest["feature"]
     )
+    figures = page.get_by_label("Mean effect on the width").locator("li > :last-child").all_inner_texts()
+    assert len({figure.split()[-1] for figure in figures}) == 1
     page.get_by_label("Depends on").select_option(label="Amount")
     charts = page.get_by_role("region", name="Dependence by profile").locator(".chart")
     for at, profile in enumerate(("low", "medium", "high")):
@@ -45,9 +55,16 @@ def test_the_monitor_shows_stored_answers_and_opens_the_worst_case(visit, server
     expect(page.locator(".figure").first).to_have_text(str(answers))
     expect(page.get_by_role("region", name="Live coverage").locator(".chart .dot").first).to_be_visible()
     worst = server.client.get("/uncertainty/cases?model=demo").json()[0]
-    page.locator("tbody button").first.click()
+    page.locator("tbody a").first.click()
     expect(page.locator(".steps li")).to_have_count(worst["events_used"])
-    expect(page.locator(".source option:checked")).to_have_text(f"Case {worst['case_id']}")
+    expect(page.locator("h1")).to_have_text(f"Case {worst['case_id']}")
+
+
+def test_a_period_is_as_long_as_it_says(page, visit):
+    with page.expect_request("**/uncertainty?*") as asked:
+        visit("monitor", days=1)
+    since = int(parse_qs(urlsplit(asked.value.url).query)["from"][0]) / 1000
+    assert time.time() - since == pytest.approx(DAY, abs=120)
 
 
 def test_a_model_that_nobody_has_asked_has_an_empty_monitor(visit):
@@ -74,20 +91,28 @@ def test_each_view_shows_loading_then_an_error_and_recovers(page, visit, view):
     expect(page.locator(".chart .dot").first).to_be_visible()
 
 
-def test_it_asks_for_a_key_and_says_when_one_is_wrong(visit):
-    page = visit(key=None)
-    page.get_by_label("API key").fill("not-the-key")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_be_visible()
-    page.get_by_label("API key").fill(ADMIN_KEY)
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("Credibly")).to_be_visible()
+def test_a_refusal_that_would_only_be_repeated_offers_no_second_try(visit):
+    page = visit(pasted='{"events": ["Register"], "attributes": {"Amount": "much"}}')
+    expect(page.get_by_role("alert").first).to_contain_text("Amount")
+    expect(page.get_by_label("Amount")).to_have_value("much")
+    expect(button(page, "Try again")).to_have_count(0)
 
 
-def test_a_real_cases_events_take_an_admin_key(visit):
-    page = visit("monitor", key=SCORE_KEY)
-    page.locator("tbody button").first.click()
-    expect(page.get_by_role("alert")).to_contain_text("admin key")
+def test_a_tap_reads_out_the_point_under_it(page, visit):
+    page.set_viewport_size({"width": 400, "height": 800})
+    chart = region(visit(), "Risk along the trace")
+    for nth in (4, 2):
+        chart.locator(".chart .dot").nth(nth).tap()
+        expect(chart.locator(".readout")).to_contain_text(f"{nth + 1}. {steps(page)[nth]}")
+
+
+def test_the_rules_can_be_searched(visit, server):
+    rules = region(visit("model"), "Rules")
+    rules.get_by_role("searchbox").fill("OFFER lower")
+    named = [each["rule"] for each in server.client.get("/models/demo/rules").json()]
+    found = [rule for rule in named if "offer" in rule and "Lower" in rule]
+    assert 0 < len(found) < len(named)
+    expect(rules.locator("code")).to_have_text(found)
 
 
 def test_the_policy_forbids_inline_script_and_markup_from_strings(page, visit, server):

@@ -24,14 +24,35 @@ export const duration = orNone((seconds) => {
   return `${short.format(Math.round((10 * seconds) / size) / 10 || 0)}\u00a0${name}`;
 });
 
-export const signed = (seconds) => `${seconds < 0 ? "−" : "+"}${duration(Math.abs(seconds))}`;
+/** A format that gives all these durations in the unit of the longest, so that they can be compared. */
+export function inOneUnit(values) {
+  const [size, name] = unitOf(Math.max(...values.map(Math.abs)));
+  return (seconds) => `${short.format(Math.round((10 * seconds) / size) / 10)}\u00a0${name}`;
+}
+
+export const signed = (value, format = duration) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`;
 
 /** A missing upper bound is one that the calibration data cannot support. */
 export function range([low, high], format) {
   if (high === null) return `${format(low)} or more`;
+  if (format(low) === format(high)) return `about ${format(low)}`;
   return low === 0 && high > 0 ? `up to ${format(high)}` : `${format(low)} to ${format(high)}`;
 }
 
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
 export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
+const SHORTEST_PART = 4;
+
+/** Like `clipped`, but where `others` begin alike, it skips to the part that tells this one from them. */
+export function clippedApart(text, others, length) {
+  const alike = others.filter((other) => other !== text && clipped(other, length) === clipped(text, length));
+  if (!alike.length || length < 2 * SHORTEST_PART) return clipped(text, length);
+  const head = Math.floor(length / 2) - 2;
+  const room = length - head - 1;
+  let shared = head;
+  while (alike.every((other) => other[shared] === text[shared])) shared++;
+  const from = Math.min(text.length - room, Math.max(text.lastIndexOf(" ", shared - 1) + 1, shared - SHORTEST_PART));
+  return `${text.slice(0, head)}…${clippedApart(text.slice(from), alike.map((other) => other.slice(from)), room)}`;
+}

@@ -1,82 +1,67 @@
-// Chooses the model and the view. A `session` holds the model's card and the case on the bench.
+// Draws the place that the address names. Each view gets a `session`: the model's card, and what the key `may` do.
 
-import { get, getOfModel, hasKey, setKey } from "./api.js";
+import { cancelAll, get, getOfModel, hasKey } from "./api.js";
 import { caseView } from "./case/view.js";
-import { erased, firstExample } from "./case/source.js";
-import { h, put } from "./dom.js";
+import { put } from "./dom.js";
 import { modelView } from "./model/view.js";
 import { monitorView } from "./monitor/view.js";
-import { failure, section, slot } from "./panel.js";
+import { slot } from "./panel.js";
+import { go, link, place, remember } from "./place.js";
+import { signInForm, signOut } from "./sign-in.js";
 import { uncertaintyView } from "./uncertainty/view.js";
-import { field, options } from "./widgets.js";
+import { options } from "./widgets.js";
 
-const VIEWS = new Map([
-  ["#case", caseView],
-  ["#uncertainty", uncertaintyView],
-  ["#monitor", monitorView],
-  ["#model", async ({ card }) => modelView(card, await getOfModel(card, "rules"))],
-]);
+const VIEWS = [
+  { view: "case", title: "Case", role: "score", draw: caseView },
+  { view: "uncertainty", title: "Uncertainty", role: "read", draw: uncertaintyView },
+  { view: "monitor", title: "Monitor", role: "read", draw: monitorView },
+  { view: "model", title: "Model", role: "read", draw: async ({ card }) => modelView(card, await getOfModel(card, "rules")) },
+];
 
 const page = slot(document.querySelector("main"));
+const nav = document.querySelector("nav");
 const models = document.getElementById("models");
-const changeKey = document.getElementById("change-key");
-let session = null;
+const signOutButton = document.getElementById("sign-out");
 
-async function startSession() {
-  const cards = await get("models");
-  const card = cards.find(({ name }) => name === sessionStorage.getItem("counterflow-model")) ?? cards[0];
-  put(models, options(cards.map(({ name }) => [name, name]), card.name)).hidden = false;
-  return { card, ...firstExample(card) };
+function drawMasthead(views, chosen, names) {
+  const links = views.map(({ view, title }) => Object.assign(link({ view }, title), { ariaCurrent: view === chosen?.view ? "page" : null }));
+  const hadFocus = nav.contains(document.activeElement);
+  put(nav, links);
+  if (hadFocus) nav.querySelector("[aria-current]")?.focus();
+  put(models, options(names.map((name) => [name, name]), place().model)).hidden = !names.length;
+  signOutButton.hidden = !hasKey();
+  document.title = chosen ? `${chosen.title} · Counterflow` : "Counterflow";
 }
 
-function keyForm(refusal) {
-  const key = h("input", { type: "password", required: true, autocomplete: "off", pattern: "[ -~]+" });
-  function onsubmit(event) {
-    event.preventDefault();
-    setKey(key.value.trim());
-    restart();
-  }
-  requestAnimationFrame(() => key.focus());
-  return h("form.sign-in", { onsubmit },
-    section({ title: "This service needs a key", note: "It is kept in this tab only, and sent to this service alone." },
-      h("div.stack", {}, refusal && failure(refusal), field("API key", key), h("button.primary", {}, "Continue")),
-    ),
-  );
+/** The key's role and the models are read for each view, since either may have changed. */
+async function drawView(signal) {
+  const [{ roles }, cards] = await Promise.all([get("caller"), get("models")]);
+  const { view, model = cards[0].name } = place();
+  const session = { card: cards.find(({ name }) => name === model), may: (role) => roles.includes(role) };
+  const views = VIEWS.filter(({ role }) => session.may(role));
+  const chosen = views.find((each) => each.view === view) ?? views.find((each) => each.view === (session.may("score") ? "case" : "monitor"));
+  remember({ view: chosen.view, model });
+  drawMasthead(views, chosen, [...new Set([...cards.map(({ name }) => name), model])]);
+  if (!session.card) throw new Error(`The service has no model “${model}”. Choose another above.`);
+  return chosen.draw(session, signal);
 }
 
-function show() {
-  const name = VIEWS.has(location.hash) ? location.hash : "#case";
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === name ? "page" : null;
-    if (link.ariaCurrent) document.title = `${link.textContent} · Counterflow`;
-  }
-  changeKey.hidden = !hasKey();
-  put(page.element);
-  page.load(async () => {
-    try {
-      session ??= await startSession();
-      return await VIEWS.get(name)(session);
-    } catch (error) {
-      if (error.status === 401) return keyForm(hasKey() && error);
-      throw error;
-    }
-  });
+function show(content) {
+  cancelAll();
+  page.replace(content);
 }
 
-function restart() {
-  session = null;
-  show();
+/** No case and no choice means the same under another model. */
+function chooseModel(model) {
+  const cleared = Object.fromEntries(Object.keys(place()).map((name) => [name, null]));
+  go({ ...cleared, view: place().view, model });
 }
 
-models.addEventListener("change", () => {
-  sessionStorage.setItem("counterflow-model", models.value);
-  restart();
+models.addEventListener("change", () => chooseModel(models.value));
+signOutButton.addEventListener("click", signOut);
+addEventListener("key-refused", () => {
+  show(signInForm);
+  drawMasthead([], null, []);
 });
-changeKey.addEventListener("click", () => page.load(() => keyForm()));
-addEventListener("case-erased", ({ detail: caseId }) => {
-  if (session?.trace.case_id !== caseId) return;
-  Object.assign(session, erased());
-  show();
-});
-addEventListener("hashchange", show);
-show();
+addEventListener("popstate", () => show(drawView));
+addEventListener("pageshow", () => show(drawView));

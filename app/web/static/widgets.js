@@ -18,6 +18,9 @@ export const tiles = (...content) => h("dl.tiles", {}, content);
 
 export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
 
+/** The second click of a double click may land on the next answer's button, so it does not count. */
+export const tryButton = (adopt) => button("Try it", ({ detail: clicks }) => clicks < 2 && adopt(), { class: "small" });
+
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
 /** `choices` are `[value, text]` pairs. */

@@ -3,7 +3,7 @@
 import { h, sized } from "../dom.js";
 import { count, percent } from "../format.js";
 import { empty } from "../panel.js";
-import { badge, button, notices } from "../widgets.js";
+import { badge, notices, tryButton } from "../widgets.js";
 
 const COLUMN = 84; // The narrowest readable step, in pixels.
 const SIGNS = { added: "+", removed: "−", replaced: "→", moved: "↔" };
@@ -45,10 +45,10 @@ function folded(columns, room) {
     });
     return kept;
   }
-  for (let context = room; context > 1; context--) {
+  for (let context = room; context > 0; context--) {
     if (keeping(context).length <= room) return keeping(context);
   }
-  return keeping(1);
+  return keeping(0);
 }
 
 const cell = (step) =>
@@ -59,7 +59,7 @@ const cell = (step) =>
 const lane = (columns, row, title, { probability, decision }, action) =>
   h("div.lane", {},
     h("div.caption", {}, h("p", {}, title), h("strong", {}, `${percent(probability)} risk`), badge(decision), action),
-    h("ol", { "--columns": columns.length }, columns.map((cells) => cell(cells[row]))),
+    h("ol", {}, columns.map((cells) => cell(cells[row]))),
   );
 
 /** A trace that holds the outcome activity is explained up to it, so later events are in no counterfactual. */
@@ -72,11 +72,12 @@ export function diff(trace, explanation, adopt) {
   const { counterfactuals, none_because: why, truncated } = explanation;
   if (!counterfactuals.length) return empty(why.message);
   const columns = align(explainedPart(trace.events, counterfactuals[0]), counterfactuals);
-  const lanes = sized(h("div.diff.scroll", { tabindex: 0, role: "group", "aria-label": "The case and its counterfactuals" }), (width) => {
-    const shown = folded(columns, Math.floor(width / COLUMN));
-    return h("div", { "--view": `${width}px` },
+  const lanes = sized(h("div.diff", { role: "group", "aria-label": "The case and its counterfactuals" }), (width) => {
+    const room = Math.floor(width / COLUMN);
+    const shown = folded(columns, room);
+    return h("div", { "--columns": Math.min(shown.length, room) },
       lane(shown, 0, "As it stands", explanation, h("span.no-action")),
-      counterfactuals.map((other, at) => lane(shown, at + 1, other.summary, other, button("Try it", () => adopt(other.events), { class: "small" }))),
+      counterfactuals.map((other, at) => lane(shown, at + 1, other.summary, other, tryButton(() => adopt(other)))),
     );
   });
   return [lanes, notices(truncated ? ["The search ran out of time, so there may be closer ones."] : [])];

@@ -1,18 +1,18 @@
 import { getOfModel } from "../api.js";
 import { h, put } from "../dom.js";
-import { duration } from "../format.js";
+import { count, duration } from "../format.js";
 import { button, field } from "../widgets.js";
+import { stepForm } from "./step-form.js";
 import * as edit from "./trace.js";
 
 const DAY = 86400;
 
-/** Shows `session.trace`, and hands each edit of it to `apply`. Steps share one list of activities, however many there are. */
-export function editor(session, apply) {
-  const { card } = session;
+/** Shows `bench.trace`, and hands each edit of it to `apply`. Steps share one list of activities, however many there are. */
+export function editor(card, bench, apply) {
   const steps = h("ol.steps", { "aria-label": "Steps" });
   const details = h("div.details");
   const values = h("datalist", { id: "values" });
-  const next = h("input", { list: "activities", placeholder: "Add a step…", "aria-label": "Activity to add", required: true });
+  const next = h("input", { list: "activities", placeholder: "Add a step…", "aria-label": "Activity to add", required: true, pattern: ".*\\S.*" });
 
   /** For edits that change the list itself: redraw it, and keep the keyboard where it was. */
   function rearrange(trace, at, control) {
@@ -22,63 +22,87 @@ export function editor(session, apply) {
     (row?.querySelector(`${control}:enabled`) ?? row?.querySelector("input") ?? next).focus();
   }
   function rename(input, at) {
-    if (input.value.trim()) apply(edit.renamed(session.trace, at, input.value));
-    input.title = input.value = session.trace.events[at].activity;
+    if (input.value.trim()) apply(edit.renamed(bench.trace, at, input.value));
+    input.title = input.value = bench.trace.events[at].activity;
   }
   function add(event) {
     event.preventDefault();
-    apply(edit.extended(session.trace, next.value));
+    apply(edit.extended(bench.trace, { activity: next.value }, card));
     next.value = "";
     draw();
     steps.scrollTop = steps.scrollHeight;
   }
+  function toggleForm(opener, at) {
+    const open = opener.parentElement.querySelector("form");
+    opener.ariaExpanded = !open;
+    if (open) return open.remove();
+    function set(changes) {
+      const step = { ...bench.trace.events[at], ...changes };
+      const trace = edit.withStep(bench.trace, at, step);
+      rearrange(trace, trace.events.indexOf(step), ".when");
+    }
+    opener.parentElement.append(stepForm(bench.trace.events[at], () => suggest("resource"), set));
+  }
 
-  const step = ({ activity }, at) =>
+  const step = ({ activity, resource }, at) =>
     h("li", {},
       h("input", { value: activity, title: activity, list: "activities", "aria-label": `Step ${at + 1}`, onchange: ({ target }) => rename(target, at) }),
-      h("span.quiet", {}, at > 0 && edit.isTimed(session.trace) && `+${duration(edit.secondsIn(session.trace, at))}`),
-      button("↑", () => rearrange(edit.movedUp(session.trace, at), at - 1, ".up"), { class: "icon up", disabled: at === 0, "aria-label": `Move step ${at + 1} up` }),
-      button("×", () => rearrange(edit.without(session.trace, at), at, ".remove"), { class: "icon remove", "aria-label": `Remove step ${at + 1}` }),
+      button(edit.isTimed(bench.trace) ? `+${duration(edit.secondsIn(bench.trace, at))}` : "Who", ({ target }) => toggleForm(target, at), {
+        class: "when", title: resource, "aria-expanded": "false", "aria-label": `Time and resource of step ${at + 1}`,
+      }),
+      button("↑", () => rearrange(edit.movedUp(bench.trace, at), at - 1, ".up"), { class: "icon up", disabled: at === 0, "aria-label": `Move step ${at + 1} up` }),
+      button("×", () => rearrange(edit.without(bench.trace, at), at, ".remove"), { class: "icon remove", "aria-label": `Remove step ${at + 1}` }),
       h("div.findings"),
     );
 
   /** The common values of a category are those of its partial dependence. They are only a hint, so a failure is not shown. */
-  async function suggest(feature) {
+  let suggesting = new AbortController();
+  function suggest(feature) {
     put(values);
-    const { points } = await getOfModel(card, "pdp", { feature }).catch(() => ({ points: [] }));
-    put(values, points.map(({ value }) => h("option", { value })));
+    suggesting.abort();
+    if (!card.curves.outcome?.includes(feature)) return;
+    suggesting = new AbortController();
+    getOfModel(card, "pdp", { feature }, suggesting.signal).then(({ points }) => put(values, points.map(({ value }) => h("option", { value }))), () => {});
   }
-  function attributeField(name, type) {
-    const read = ({ value, valueAsNumber }) => (value === "" ? undefined : type === "number" ? valueAsNumber : value);
-    const onchange = ({ target }) => apply(edit.withAttribute(session.trace, name, read(target)));
+  function attributeField(name) {
+    const given = edit.attribute(bench.trace, name);
+    // A number field would show any other text as a blank.
+    const type = card.attributes.numbers.includes(name) && Number.isFinite(Number(`${given ?? 0}`)) ? "number" : "text";
+    const read = ({ value, valueAsNumber }) => (value.trim() === "" ? undefined : type === "number" ? valueAsNumber : value);
+    const onchange = ({ target }) => target.reportValidity() && apply(edit.withAttribute(bench.trace, name, read(target)));
     const help = type === "number" ? { step: "any" } : { list: "values", onfocus: () => suggest(name) };
-    return field(name, h("input", { type, value: edit.attribute(session.trace, name)?.toString(), onchange, ...help }));
+    return field(name, h("input", { type, value: given?.toString(), onchange, ...help }));
   }
   const silenceField = () =>
     field("Days of silence", h("input", {
-      type: "number", min: 0, max: 36500, step: "any", value: Number((edit.silence(session.trace) / DAY).toFixed(2)),
-      onchange: ({ target }) => target.reportValidity() && apply(edit.silentFor(session.trace, target.valueAsNumber * DAY)),
+      type: "number", min: 0, max: 36500, step: "any", value: Number((edit.silence(bench.trace) / DAY).toFixed(2)),
+      onchange: ({ target }) => target.reportValidity() && apply(edit.silentFor(bench.trace, target.valueAsNumber * DAY)),
     }));
+  const check = (label, checked, set) =>
+    h("label.check", {}, h("input", { type: "checkbox", checked, onchange: ({ target }) => set(target.checked) }), label);
 
   function draw() {
-    const { trace } = session;
+    const { trace } = bench;
+    const features = [...card.attributes.numbers, ...card.attributes.categories];
+    const others = [...edit.attributeNames(trace).difference(new Set(features))];
     put(steps, trace.events.map(step));
     put(details,
-      card.attributes.numbers.map((name) => attributeField(name, "number")),
-      card.attributes.categories.map((name) => attributeField(name, "text")),
-      card.timed && edit.isTimed(trace) && silenceField(),
-      h("label.check", {},
-        h("input", { type: "checkbox", checked: trace.finished, onchange: ({ target }) => apply({ ...session.trace, finished: target.checked }) }),
-        "Finished",
-      ),
+      features.map(attributeField),
+      edit.isTimed(trace)
+        ? silenceField()
+        : card.timed && trace.events.length > 0 && button("Give times", () => rearrange(edit.withTimes(bench.trace), 0, ".when")),
+      check("Finished", trace.finished, (finished) => apply({ ...bench.trace, finished })),
+      others.length > 0 && h("details", {}, h("summary", {}, count(others.length, "other attribute")), h("div.details", {}, others.map(attributeField))),
     );
   }
 
-  /** Show each finding `{at, kind, text}` under its step. */
+  /** Show each finding `{at, kind, text}` under its step, and scroll a case that was just opened to its first violation. */
   function mark(findings) {
     steps.querySelectorAll(".findings").forEach((place, at) =>
       put(place, findings.filter((finding) => finding.at === at).slice(0, 3).map(({ kind, text }) => h(`p.${kind}`, {}, text))),
     );
+    const violated = steps.querySelector("li:has(.at_risk)");
+    if (violated && bench.trace === bench.original) steps.scrollTop = violated.offsetTop - steps.clientHeight / 3;
   }
 
   const activities = h("datalist", { id: "activities" }, card.activities.map((value) => h("option", { value })));

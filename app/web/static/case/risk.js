@@ -1,28 +1,31 @@
-import { ask } from "../api.js";
 import { categories, linear, shares } from "../charts/axes.js";
 import { area, dots, legend, level, line } from "../charts/marks.js";
 import { plot } from "../charts/plot.js";
 import { h } from "../dom.js";
-import { duration, percent, range } from "../format.js";
+import { duration, number, percent, range } from "../format.js";
 import { DECISIONS, notices, tile, tiles } from "../widgets.js";
+import { silence } from "./trace.js";
 
 const MOST_NAMES = 16;
+const USUAL_COVERAGE = 0.9;
 
 const REASONS = {
   ambiguous: "Like cases of either ending",
   unknown_activities: "Most of its steps are unknown",
   missing_inputs: "Too few of its inputs are given",
-  outcome_observed: "The outcome has already occurred",
+  outcome_observed: "The outcome is settled",
 };
 const ENDINGS = { undesired: "Unlike cases that end well", desired: "Unlike cases that end badly" };
 const PROFILE_NOTES = { low: "A narrow interval", medium: "An interval of usual width", high: "A wide interval" };
 
 const credible = (answer) => [answer.probability_low, answer.probability_high];
 
-function remainingNote({ remaining_seconds_low: low, remaining_seconds_high: high }) {
+function remainingNote({ remaining_seconds_low: low, remaining_seconds_high: high }, coverage = USUAL_COVERAGE) {
   if (low === null) return "Not known for this trace";
-  return high === 0 ? "The case has ended" : `90%: ${range([low, high], duration)}`;
+  return high === 0 ? "The case has ended" : `${number(100 * coverage)}%: ${range([low, high], duration)}`;
 }
+
+const riskNote = (answer) => (answer.reason === "outcome_observed" ? "Known, not predicted" : `Credibly ${range(credible(answer), percent)}`);
 
 function change(answer, original) {
   const points = Math.round(100 * answer.probability) - Math.round(100 * original.probability);
@@ -31,29 +34,31 @@ function change(answer, original) {
 }
 
 /** `original` is the answer from before any edit, if there has been one. */
-export function summary(answer, original) {
+export function summary(answer, original, coverage) {
   return [
     tiles(
       tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? ENDINGS[answer.predicted], answer.decision),
-      tile("Risk", [percent(answer.probability), original && change(answer, original)], `Credibly ${range(credible(answer), percent)}`),
-      tile("Remaining time", duration(answer.remaining_seconds), remainingNote(answer)),
+      tile("Risk", [percent(answer.probability), original && change(answer, original)], riskNote(answer)),
+      tile("Remaining time", duration(answer.remaining_seconds), remainingNote(answer, coverage)),
       tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
     ),
     notices(answer.warnings.map((warning) => warning.message)),
   ];
 }
 
-export async function riskAlong(card, trace) {
-  const { results: answers } = await ask("predict/prefixes", card, trace);
+/** `prefixes` are the answers right after each event. `now` also counts the silence since, which gets a point of its own. */
+export function riskAlong(card, trace, prefixes, now) {
+  const silent = trace.events.length + 1;
+  const answers = [...prefixes, ...(silence(trace) > 0 ? [{ ...now, events_used: silent }] : [])];
   const lengths = answers.map((answer) => answer.events_used);
-  const name = (length) => trace.events[length - 1].activity;
+  const name = (length) => (length === silent ? `${duration(silence(trace))} of silence` : trace.events[length - 1].activity);
   const points = answers.map((answer, at) => ({
     x: lengths[at],
     y: answer.probability,
     kind: answer.decision,
     answer,
     text: [
-      `${lengths[at]}. ${name(lengths[at])}`,
+      lengths[at] === silent ? `After ${name(silent)}` : `${lengths[at]}. ${name(lengths[at])}`,
       `Risk ${percent(answer.probability)} (${range(credible(answer), percent)})`,
       DECISIONS[answer.decision],
     ],

@@ -17,12 +17,26 @@ export function movedUp(trace, at) {
   return { ...trace, events: trace.events.toSpliced(at - 1, 2, inPlaceOf(later, earlier), inPlaceOf(earlier, later)) };
 }
 
-/** A new step comes one typical gap of this case after the moment of asking. */
-export function extended(trace, activity) {
+/** A new step comes one typical gap of this case after the moment of asking. The first comes now, if the model reads times. */
+export function extended(trace, step, { timed }) {
   const { events, as_of: asOf } = trace;
   const gaps = events.slice(1).map((event, at) => endOf(event) - endOf(events[at])).sort((a, b) => a - b);
-  const after = () => Date.parse(asOf ?? events.at(-1).timestamp) + (gaps[gaps.length >> 1] ?? HOUR);
-  return { ...trace, as_of: undefined, events: [...events, { activity, timestamp: isTimed(trace) ? iso(after()) : undefined }] };
+  const time = events.length ? Date.parse(asOf ?? events.at(-1).timestamp) + (gaps[gaps.length >> 1] ?? HOUR) : Date.now();
+  const hasTimes = events.length ? isTimed(trace) : timed;
+  return { ...trace, as_of: undefined, events: [...events, { ...step, timestamp: hasTimes ? iso(time) : undefined }] };
+}
+
+/** Times an hour apart that end now. */
+export function withTimes(trace) {
+  const first = Date.now() - HOUR * (trace.events.length - 1);
+  const events = trace.events.map((event, at) => ({ ...event, timestamp: iso(first + at * HOUR) }));
+  return { ...trace, as_of: undefined, events };
+}
+
+/** The step moves to where its new time puts it. The silence after the last step stays as long. */
+export function withStep(trace, at, step) {
+  const events = trace.events.with(at, step).sort((a, b) => endOf(a) - endOf(b) || 0);
+  return silentFor({ ...trace, events }, silence(trace));
 }
 
 export const secondsIn = (trace, at) => (endOf(trace.events[at]) - endOf(trace.events[0])) / 1000;
@@ -34,15 +48,17 @@ export const silentFor = (trace, seconds) => ({
   as_of: seconds > 0 && isTimed(trace) ? iso(endOf(trace.events.at(-1)) + 1000 * seconds) : undefined,
 });
 
-const holds = (holder, name) => Object.hasOwn(holder.attributes ?? {}, name);
+const holds = (holder, name) => Object.hasOwn(holder.attributes ?? {}, name) && holder.attributes[name] !== undefined;
 
 export const attribute = (trace, name) => [trace, ...trace.events].findLast((holder) => holds(holder, name))?.attributes[name];
 
-/** The present value is replaced wherever it was recorded; `undefined` removes it. */
+export const attributeNames = (trace) => new Set([trace, ...trace.events].flatMap((holder) => Object.keys(holder.attributes ?? {})));
+
+/** The present value is replaced wherever it was recorded. `undefined` removes earlier ones too, or they would carry forward. */
 export function withAttribute(trace, name, value) {
   const present = attribute(trace, name);
   const set = (holder) => ({ ...holder, attributes: { ...holder.attributes, [name]: value } });
   if (present === undefined) return set(trace);
-  const replaced = (holder) => (holds(holder, name) && holder.attributes[name] === present ? set(holder) : holder);
+  const replaced = (holder) => (holds(holder, name) && (value === undefined || holder.attributes[name] === present) ? set(holder) : holder);
   return { ...replaced(trace), events: trace.events.map(replaced) };
 }

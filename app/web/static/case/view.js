@@ -1,82 +1,55 @@
-import { ask } from "../api.js";
-import { h } from "../dom.js";
-import { empty, panel, section, slot } from "../panel.js";
-import { button, notices, select, verdict } from "../widgets.js";
-import { diff } from "./diff.js";
-import { editor } from "./editor.js";
-import { riskAlong, summary } from "./risk.js";
-import { rulesAtSteps, rulesReport } from "./rules.js";
-import { sourcePicker } from "./source.js";
+import { h, put } from "../dom.js";
+import { outcomeText } from "../outcome.js";
+import { heading, slot } from "../panel.js";
+import { place, redraw } from "../place.js";
+import { button } from "../widgets.js";
+import { canUndo, openBench, putOnBench, undo } from "./bench.js";
+import { jsonDialog } from "./json.js";
+import { casePicker } from "./picker.js";
+import { workspace } from "./workspace.js";
 
-const METHODS = [["search", "Search"], ["revised_plus", "REVISED+"]];
-
-/** `session.earlier` holds the trace as it was before each edit, the original first. */
+/** The controls that choose a case stay in place, and all that is about the case is drawn anew under them. */
 export function caseView(session) {
   const { card } = session;
-  let method = "search";
-  let prediction = null;
-  const steps = editor(session, edit);
-  const undo = button("Undo", () => show({ trace: session.earlier.pop() }), { class: "small" });
-  const answer = slot(h("div", { role: "status", "aria-label": "Prediction" }));
-  const risk = panel({ title: "Risk along the trace" });
-  const rules = panel({ title: "Rules" });
-  const advice = panel({
-    title: "What would change the outcome",
-    note: "The model’s association, not proof of cause.",
-    controls: select(METHODS, method, chooseMethod, { "aria-label": "Method" }),
+  let bench = null;
+  const title = h("span");
+  const body = slot();
+  const picker = casePicker(session, choose);
+  const json = jsonDialog(card, choose);
+  const undoButton = button("Undo", () => {
+    undo();
+    draw();
   });
+  const enableUndo = () => (undoButton.disabled = !canUndo());
 
-  function edit(trace) {
-    session.earlier.push(session.trace);
-    session.trace = trace;
-    refresh();
+  function choose(source) {
+    putOnBench(source);
+    draw();
   }
-  function show(change) {
-    Object.assign(session, change);
-    steps.draw();
-    refresh();
-  }
-  function adopt(events) {
-    edit({ ...session.trace, events, as_of: undefined });
-    steps.draw();
-  }
-  function chooseMethod(chosen) {
-    method = chosen;
-    load(advice, explain, "There is nothing to change yet.");
-  }
-
-  async function predict(trace) {
-    const [original] = session.earlier;
-    prediction = ask("predict", card, trace);
-    return summary(...(await Promise.all([prediction, original?.events.length ? ask("predict", card, original) : null])));
-  }
-  async function explain(trace) {
-    const [explanation, shown] = await Promise.all([ask("explain", card, trace, { method }), prediction.catch(() => null)]);
-    const own = explanation.warnings.filter(({ code }) => !shown?.warnings.some((warning) => warning.code === code));
-    return [diff(trace, explanation, adopt), notices(own.map(({ message }) => message))];
-  }
-  async function checkRules(trace) {
-    const report = await ask("conformance", card, trace);
-    if (trace === session.trace) steps.mark(rulesAtSteps(trace, report));
-    return rulesReport(report);
+  function draw() {
+    if (place().model !== card.name) return redraw();
+    bench = null;
+    put(title, "Case");
+    picker.show(place());
+    enableUndo();
+    body.replace(async (signal) => {
+      const opened = await openBench(session, signal);
+      signal.throwIfAborted();
+      bench = opened;
+      put(title, bench.title);
+      return workspace(card, bench, enableUndo);
+    });
   }
 
-  function load(place, content, whenEmpty) {
-    const { trace } = session;
-    place.load(() => (trace.events.length ? content(trace) : empty(whenEmpty)));
-  }
-  function refresh() {
-    undo.disabled = !session.earlier.length;
-    load(answer, predict, "Add a step, or choose a case, to see its prediction.");
-    load(rules, checkRules, "There is nothing to check yet.");
-    load(risk, (trace) => riskAlong(card, trace), "There are no events yet.");
-    chooseMethod(method);
-  }
-
-  show({});
-  return h("div.bench", {},
-    h("h1.unseen", {}, "Case"),
-    section({ title: "Case", controls: undo }, sourcePicker(session, show), steps.element),
-    h("div.stack", {}, answer.element, (card.quality.outcome.grade === "poor" || card.quality.outcome.better_than_chance === false) && verdict(card), risk.element, advice.element, rules.element),
+  draw();
+  return h("div.stack", {},
+    heading(title, `Bad ending: ${outcomeText(card.task.outcome)}.`,
+      picker.element,
+      button("Paste or edit JSON", () => json.open(bench?.trace ?? { events: [] })),
+      button("New trace", () => choose({ blank: true })),
+      undoButton,
+    ),
+    body.element,
+    json.dialog,
   );
 }

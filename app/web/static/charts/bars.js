@@ -7,7 +7,7 @@ export function bars(label, rows) {
   const share = (value) => `${(100 * value) / (Math.max(0, ...values) - least || 1)}%`;
   return h("ul.bars", { "aria-label": label }, rows.map(({ name, value, text, kind }) =>
     h("li", {},
-      h("span", { title: name }, name),
+      h("span", {}, name),
       h(`span.track.${kind}`, { "--zero": share(-least), "--from": share(Math.min(value, 0) - least), "--size": share(Math.abs(value)) }),
       h("span", {}, text),
     ),

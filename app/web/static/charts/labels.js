@@ -1,11 +1,11 @@
 // The labels under a plot: flat where they fit, else on two lines, else slanted.
 
 import { svg } from "../dom.js";
-import { clipped } from "../format.js";
+import { clippedApart } from "../format.js";
 
 const LETTER = 6.1; // The width of a label's letter, near enough, in pixels.
 const LINE = 13;
-const LONGEST_SLANTED = 18;
+const LONGEST_SLANTED = 24;
 
 const widest = (texts) => LETTER * Math.max(...texts.map((text) => text.length));
 const everyNth = (ticks, nth) => ticks.filter((_, at) => at % Math.ceil(nth) === 0);
@@ -25,7 +25,8 @@ function flat(ticks, top) {
 function slanted(ticks, top, room) {
   const angle = Math.max(Math.asin(Math.min(LINE / room, 1)), Math.PI / 5);
   const letters = (x) => Math.min(Math.floor(x / Math.cos(angle) / LETTER), LONGEST_SLANTED);
-  const shown = everyNth(ticks, (LINE - 2) / room).map(([x, text]) => [x + 3, clipped(text, letters(x))]);
+  const texts = ticks.map(([, text]) => text);
+  const shown = everyNth(ticks, (LINE - 2) / room).map(([x, text]) => [x + 3, clippedApart(text, texts, letters(x))]);
   const labels = shown.map(([x, text]) => {
     const transform = `translate(${x} ${top + 12}) rotate(${(-angle * 180) / Math.PI})`;
     return svg("text", { transform, "text-anchor": "end" }, text);

@@ -37,12 +37,8 @@ export function apart(centres) {
   return centres.map((centre) => [centre - half, centre + half]);
 }
 
-/** Each reaches halfway to its neighbours, so that together they form a band. */
-export const touching = (centres) =>
-  centres.map((centre, at) => [
-    (centre + (centres[at - 1] ?? centre - 12)) / 2,
-    (centre + (centres[at + 1] ?? centre + 12)) / 2,
-  ]);
+/** Narrow columns, which claim nothing about the values between them. */
+export const narrow = (centres) => centres.map((centre) => [centre - 4, centre + 4]);
 
 export const level = (value) => (x, y, box) =>
   svg("path", { class: "guide", d: `M${box.left} ${y(value)}H${box.right}` });

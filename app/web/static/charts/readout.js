@@ -20,7 +20,7 @@ export function withReadout(picture, stops, width) {
     ring.setAttribute("visibility", "hidden");
     put(readout);
   }
-  function onpointermove({ clientX, clientY }) {
+  function showNearest({ clientX, clientY }) {
     const { left, top } = picture.getBoundingClientRect();
     const distances = stops.map(({ x, y }) => Math.hypot(left + x - clientX, (top + y - clientY) / 4));
     show(distances.indexOf(Math.min(...distances)));
@@ -34,6 +34,14 @@ export function withReadout(picture, stops, width) {
 
   picture.append(ring);
   const name = `${picture.getAttribute("aria-label")}. The arrow keys read out its values.`;
-  const events = { onpointermove, onkeydown, onpointerleave: hide, onblur: hide, onfocus: () => show(current) };
+  const events = {
+    onpointerdown: showNearest,
+    onpointermove: showNearest,
+    // A finger leaves as soon as it has tapped.
+    onpointerleave: ({ pointerType }) => pointerType === "mouse" && hide(),
+    onkeydown,
+    onfocus: () => show(current),
+    onblur: hide,
+  };
   return h("div", { tabindex: 0, role: "group", "aria-label": name, ...events }, picture, readout);
 }

@@ -1,19 +1,9 @@
 import { h } from "../dom.js";
-import { count, duration, number, percent } from "../format.js";
+import { count, number, percent } from "../format.js";
+import { outcomeText } from "../outcome.js";
 
 const facts = (rows) =>
   h("dl.facts", {}, Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]));
-
-/** The card spells a deadline as an ISO 8601 duration, in which a year is 365 days. */
-function deadlineSeconds(text) {
-  const sizes = { Y: 365 * 86400, D: 86400, H: 3600, M: 60, S: 1 };
-  return [...text.matchAll(/([\d.]+)(\D)/g)].reduce((sum, [, amount, unit]) => sum + amount * sizes[unit], 0);
-}
-
-function outcomeText({ activity, attribute, equals, longer_than: deadline }) {
-  if (deadline) return `The case takes longer than ${duration(deadlineSeconds(deadline))}`;
-  return attribute ? `${attribute} is ${equals}` : activity.join(" or ");
-}
 
 export function cardFacts({ task, threshold, activities, quality: { cases, counterfactuals, evaluated } }) {
   const used = `${count(cases.used, "case")}, ${percent(cases.undesired / cases.used)} undesired`;

@@ -2,20 +2,23 @@
 
 import { h } from "../dom.js";
 import { moment } from "../format.js";
-import { empty, section } from "../panel.js";
-import { notices, ruleItem, shortList, verdict } from "../widgets.js";
+import { section } from "../panel.js";
+import { notices, verdict } from "../widgets.js";
+import { comparisonPanel, morningsPanel } from "./evaluation.js";
 import { cardFacts, counterfactualFacts } from "./facts.js";
 import { accuracyChart, calibrationChart, coverageChart, headline, qualityTable } from "./quality.js";
+import { rulesPanel } from "./rules.js";
 
 export function modelView(card, rules) {
   const { quality } = card;
-  const { evaluated, counterfactuals: { measured } } = quality;
+  const { evaluated, comparison, mornings, counterfactuals: { measured } } = quality;
   const chart = (title, note, draw) => section({ title, note }, draw(quality));
   return h("div.stack", {},
     h("div.heading", {},
       h("h1", {}, card.name),
       h("p.quiet", {}, `Version ${card.version} · trained ${moment(card.trained_at)}`, evaluated && ` · evaluated on ${evaluated.log}, ${moment(evaluated.at)}`),
     ),
+    comparison && comparisonPanel(comparison),
     verdict(card),
     headline(quality),
     h("div.columns.three", {},
@@ -27,9 +30,8 @@ export function modelView(card, rules) {
       section({ title: "Quality against the baseline", note: quality.baseline }, qualityTable(quality)),
       section({ title: "Model card" }, cardFacts(card), notices([...quality.cases.notes, ...quality.counterfactuals.notes])),
     ),
+    mornings && morningsPanel(mornings),
     measured && section({ title: "Counterfactuals", note: "For undesired cases that the model predicts undesired." }, counterfactualFacts(measured)),
-    section({ title: "Rules", note: "Counterfactuals must keep these." },
-      rules.length ? h("div.wide", {}, shortList(rules.map((rule) => ruleItem(rule)), 20)) : empty("The log shows no rule that all its cases keep."),
-    ),
+    rulesPanel(rules),
   );
 }

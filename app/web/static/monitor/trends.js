@@ -19,7 +19,7 @@ export function trends({ rows: given, step }, promise) {
   const share = (key) => percent(total((row) => row.n * row[key]) / answers);
   const points = (key, note) => rows.map((row) => ({ x: row.x, y: row[key], note: note?.(row) }));
   const chart = (title, note, settings) => section({ title, note }, seriesChart({ label: title, x, height: HEIGHT, ...settings }));
-  const labelled = (row) => `${count(row.n_labelled, "answer")} with a known outcome`;
+  const coverage = (group) => points(`coverage_${group}`, (row) => `Of ${count(row[`n_${group}`], "answer")}`);
   return [
     tiles(
       tile("Answers", number(answers), "In this period"),
@@ -33,9 +33,9 @@ export function trends({ rows: given, step }, promise) {
         guide: [level(promise), "Promise"],
         missing: "No outcome has been posted for these answers yet.",
         series: [
-          ["third", "Undesired endings", points("coverage_undesired", labelled)],
-          ["first", "Desired endings", points("coverage_desired", labelled)],
-          ["second", "Remaining time", points("coverage_time", labelled)],
+          ["third", "Undesired endings", coverage("undesired")],
+          ["first", "Desired endings", coverage("desired")],
+          ["second", "Remaining time", coverage("time")],
         ],
       }),
       chart("Abstentions", "A lasting rise suggests that the process has changed.", {

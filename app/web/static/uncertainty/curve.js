@@ -1,7 +1,7 @@
 // ICE and PDP, coloured by uncertainty profile (Mehdiyev et al., 2023, figure 2).
 
 import { ofFeature, seconds, shares } from "../charts/axes.js";
-import { apart, blocks, dots, legend, line, pointer, touching } from "../charts/marks.js";
+import { apart, blocks, dots, legend, narrow, pointer } from "../charts/marks.js";
 import { plot } from "../charts/plot.js";
 import { h } from "../dom.js";
 import { percent, range } from "../format.js";
@@ -16,11 +16,17 @@ const BANDS = {
   processing_time: [["conformal", "Conformal", "outer"], ["quantiles", "Forest’s quantiles", "inner"]],
 };
 
-export function curveChart({ feature, target, points: given, current }) {
+/** Axes that hold all these curves, which are of one feature and target. */
+export function axesOf(curves) {
+  const [{ feature, target }] = curves;
+  const points = curves.flatMap((curve) => curve.points);
+  const bounds = points.flatMap((point) => BANDS[target].flatMap(([key]) => point[key]));
+  return { x: ofFeature(feature, points.map((point) => point.value)), y: target === "outcome" ? shares() : seconds(bounds) };
+}
+
+/** No line joins the points: between two of them, a deadline or a threshold may make the curve jump. */
+export function curveChart({ feature, target, points: given, current }, { x, y }) {
   const bands = BANDS[target];
-  const x = ofFeature(feature, given.map((point) => point.value));
-  const values = given.flatMap((point) => bands.flatMap(([key]) => point[key]));
-  const y = target === "outcome" ? shares() : seconds(values);
   const points = given.map((point) => ({
     ...point,
     x: point.value,
@@ -35,11 +41,10 @@ export function curveChart({ feature, target, points: given, current }) {
         : `Uncertainty: ${point.profile}`,
     ],
   }));
-  const edges = x.categorical ? apart : touching;
+  const edges = x.categorical ? apart : narrow;
   const marks = [
     ...bands.map(([key, , layer]) => blocks(points, (point) => point[key], layer, edges)),
     (current ?? null) !== null && pointer(current, "now"),
-    !x.categorical && line(points, "neutral"),
     dots(points),
   ];
   return [

@@ -1,65 +1,89 @@
-import { ask, getOfModel } from "../api.js";
+import { getOfModel } from "../api.js";
+import { openBench } from "../case/bench.js";
 import { h, put } from "../dom.js";
-import { empty, panel, section } from "../panel.js";
+import { number } from "../format.js";
+import { empty, heading, panel, section, slot } from "../panel.js";
+import { place, remember } from "../place.js";
 import { field, select } from "../widgets.js";
-import { curveChart } from "./curve.js";
+import { axesOf, curveChart } from "./curve.js";
 import { dependenceCharts, importanceChart, localChart } from "./shap.js";
 
 const TARGETS = { outcome: "Risk", remaining_time: "Remaining time", processing_time: "Processing time" };
+const ICE = { title: "This case (ICE)", note: "Its prediction, if the feature had another value now." };
+const PDP = { title: "All cases (PDP)", note: "The same, averaged over a sample of training cases." };
 const NO_CASE = "Add a step in the Case view to see this for a case.";
 
 const pairs = (names) => names.map((name) => [name, name]);
 
 /** The trace and `next` that ask how long one of a case's own steps would take, just before it started. */
-function beforeStep({ case_id, attributes, events }, at) {
+function beforeStep({ case_id, attributes, coverage, events }, at) {
   const { timestamp: _, ...next } = events[at];
-  return { case_id, attributes, events: events.slice(0, at), next };
+  return { case_id, attributes, coverage, events: events.slice(0, at), next };
 }
 
-export function uncertaintyView({ card, trace, title }) {
-  const chosen = { target: "outcome", feature: null, step: trace.events.length - 1 };
-  const ice = panel({ title: "This case (ICE)", note: "Its prediction, if the feature had another value now." });
-  const pdp = panel({ title: "All cases (PDP)", note: "The same, averaged over a sample of training cases." });
-  const local = panel({ title: "What sets this step’s interval", note: "SHAP values for the width of its processing-time interval." });
-  const featurePicker = h("div");
-  const ofCase = (load) => (trace.events.length ? load : () => empty(NO_CASE));
+/** What the place names, as far as this model and this case have it. */
+function choices(card, events) {
+  const { target: named, feature, step } = place();
+  const target = Object.hasOwn(card.curves, named) ? named : "outcome";
+  const features = card.curves[target] ?? [];
+  // A number makes the most telling curve, so the strongest one is shown first.
+  const first = features.find((each) => card.attributes.numbers.includes(each)) ?? features[0];
+  return { target, features, feature: features.includes(feature) ? feature : first, step: events[step] ? Number(step) : events.length - 1 };
+}
 
-  function drawCurves() {
-    const { target, feature, step } = chosen;
-    const subject = () => (target === "processing_time" ? beforeStep(trace, step) : trace);
-    ice.load(ofCase(async () => curveChart(await ask("uncertainty/ice", card, subject(), { feature, target }))));
-    pdp.load(async () => curveChart(await getOfModel(card, "pdp", { feature, target })));
+export async function uncertaintyView(session, signal) {
+  const { card } = session;
+  const bench = session.may("score") ? await openBench(session, signal) : null;
+  const events = bench?.trace.events ?? [];
+  const curves = slot(h("div.columns"));
+  const local = bench && panel({ title: "What sets this step’s interval", note: "SHAP values for the width of its processing-time interval." });
+  const featurePicker = h("div");
+
+  /** The case's curve, or the reason why it has none. */
+  function ice({ target, feature, step }, signal) {
+    if (!events.length) return NO_CASE;
+    const subject = target === "processing_time" ? beforeStep(bench.trace, step) : bench.trace;
+    return bench.ask("uncertainty/ice", { ...subject, feature, target }, signal).catch((error) => {
+      if (error.status !== 422) throw error;
+      return error.message;
+    });
+  }
+  async function curvePanels(signal) {
+    const chosen = choices(card, events);
+    const [all, own] = await Promise.all([getOfModel(card, "pdp", { feature: chosen.feature, target: chosen.target }, signal), ice(chosen, signal)]);
+    const axes = axesOf(own.points ? [all, own] : [all]);
+    return [bench && section(ICE, own.points ? curveChart(own, axes) : empty(own)), section(PDP, curveChart(all, axes))];
+  }
+  async function localPanel(signal) {
+    if (!events.length) return empty(NO_CASE);
+    return localChart(await bench.ask("processing-time", { ...beforeStep(bench.trace, choices(card, events).step), explain: true }, signal));
+  }
+
+  function choose(changes) {
+    remember(changes);
+    curves.load(curvePanels);
   }
   function chooseTarget(target) {
-    const features = card.curves[target] ?? [];
-    // A number makes the most telling curve, so the strongest one is shown first.
-    const first = features.find((feature) => card.attributes.numbers.includes(feature)) ?? features[0];
-    Object.assign(chosen, { target, feature: features.includes(chosen.feature) ? chosen.feature : first });
-    put(featurePicker, field("Feature", select(pairs(features), chosen.feature, (feature) => {
-      chosen.feature = feature;
-      drawCurves();
-    })));
-    drawCurves();
+    choose({ target });
+    const { features, feature } = choices(card, events);
+    put(featurePicker, field("Feature", select(pairs(features), feature, (feature) => choose({ feature }))));
   }
   function chooseStep(step) {
-    chosen.step = Number(step);
-    local.load(ofCase(async () => localChart(await ask("processing-time", card, beforeStep(trace, chosen.step), { explain: true }))));
-    if (chosen.target === "processing_time") drawCurves();
+    choose({ step });
+    local.load(localPanel);
   }
 
-  if (card.processing_time) chooseStep(chosen.step);
-  chooseTarget(chosen.target);
-  const steps = trace.events.map(({ activity }, at) => [at, `${at + 1}. ${activity}`]);
+  const { target, step } = choices(card, events);
+  chooseTarget(target);
+  if (card.processing_time) local?.load(localPanel);
+  const coverage = bench?.trace.coverage ? `Its intervals are at ${number(100 * bench.trace.coverage)}%, and the others at 90%.` : "Intervals are at 90%.";
   return h("div.stack", {},
-    h("div.heading", {},
-      h("div", {}, h("h1", {}, "Uncertainty"), h("p.quiet", {}, `${title}, as it stands in the Case view. Intervals are at 90%.`)),
-      h("div.row", {},
-        field("Prediction", select(Object.entries(TARGETS).filter(([target]) => target in card.curves), chosen.target, chooseTarget)),
-        featurePicker,
-        card.processing_time && steps.length > 0 && field("Step to time", select(steps, chosen.step, chooseStep)),
-      ),
+    heading("Uncertainty", [bench && `${bench.title}, as it stands in the Case view. `, coverage],
+      field("Prediction", select(Object.entries(TARGETS).filter(([each]) => each in card.curves), target, chooseTarget)),
+      featurePicker,
+      card.processing_time && events.length > 0 && field("Step to time", select(events.map(({ activity }, at) => [at, `${at + 1}. ${activity}`]), step, chooseStep)),
     ),
-    h("div.columns", {}, ice.element, pdp.element),
+    curves.element,
     card.processing_time
       ? attributionPanels(card, local)
       : section({ title: "Processing times" }, empty("Explaining an interval’s width takes a log with start and end times, which this model’s lacks.")),
@@ -70,14 +94,17 @@ function attributionPanels(card, local) {
   const importance = panel({ title: "What drives the width overall", note: "Mean absolute SHAP value over training steps." });
   const controls = h("div");
   const dependence = panel({ title: "Dependence by profile", note: "What each value of a feature adds to the width.", controls });
-  const attribution = () => getOfModel(card, "attribution");
-  importance.load(async () => importanceChart(await attribution()));
-  dependence.load(async () => {
-    const { features } = await attribution();
-    const choose = (at) => dependence.load(() => dependenceCharts(features[at]));
-    const first = Math.max(features.findIndex(({ dependence: [point] }) => typeof point?.value === "number"), 0);
-    put(controls, field("Depends on", select(features.map(({ feature }, at) => [at, feature]), first, choose)));
-    return dependenceCharts(features[first]);
+  const attribution = (signal) => getOfModel(card, "attribution", null, signal);
+  importance.load(async (signal) => importanceChart(await attribution(signal)));
+  dependence.load(async (signal) => {
+    const { features } = await attribution(signal);
+    const first = features.find(({ dependence: [point] }) => typeof point?.value === "number") ?? features[0];
+    const chosen = () => features.find(({ feature }) => feature === place().depends) ?? first;
+    put(controls, field("Depends on", select(pairs(features.map(({ feature }) => feature)), chosen().feature, (depends) => {
+      remember({ depends });
+      dependence.load(() => dependenceCharts(chosen()));
+    })));
+    return dependenceCharts(chosen());
   });
-  return [h("div.columns", {}, local.element, importance.element), dependence.element];
+  return [h("div.columns", {}, local?.element, importance.element), dependence.element];
 }
