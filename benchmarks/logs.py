@@ -18,4 +18,8 @@ def data_folder() -> Path:
 
 def labelled_task(name: str) -> tuple[Task, list[Case]]:
     task = read_task(data_folder() / "tasks" / f"{name}.toml")
-    return task, label_cases(task, read_log(task.log, task.columns).traces()).cases
+    return task, labelled_cases(task)
+
+
+def labelled_cases(task: Task) -> list[Case]:
+    return label_cases(task, read_log(task.log, task.columns).traces()).cases

@@ -105,9 +105,16 @@ def route_times(name, port, model):
         slow = in_turn(port, [request])[0].milliseconds > 200
         return f"{percentile(in_turn(port, [request] * (1 if slow else 9)), 50):,.1f}"
 
+    def asked(body, options):
+        """A finished case needs its bad ending, or it is settled and nothing is searched for."""
+        if options.get("finished") and task.outcome.endings:
+            *steps, last = body["events"]
+            body = body | {"events": [*steps, last | {"activity": task.outcome.endings[0]}]}
+        return body | options
+
     bodies = [stretched_trace(events, length) for length in LENGTHS]
     for route, options in posts.items():
-        yield name, f"POST {route}", *(median(route.split(",")[0], body | options) for body in bodies)
+        yield name, f"POST {route}", *(median(route.split(",")[0], asked(body, options)) for body in bodies)
     batches = ({"traces": [body] * (LENGTHS[-1] // len(body["events"]))} for body in bodies)
     yield name, "POST /predict/batch of 5,000 events", *(median("/predict/batch", each) for each in batches)
     own = f"/models/{model['name']}"

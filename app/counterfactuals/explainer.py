@@ -98,7 +98,7 @@ class Explainer(Part):
     def factual(self, trace: Trace, answer: Answer, options: Options, predictor: Predictor) -> Factual:
         before = self.before_ending(trace)
         in_hindsight = before.finished != trace.finished
-        if in_hindsight:
+        if before != trace:
             (answer,) = predictor.predict([before], options.coverage)
         return Factual(before, answer, in_hindsight)
 

@@ -24,10 +24,14 @@ class Factual(NamedTuple):
 def before_ending(task: Task, trace: Trace, give_aways: Container[str]) -> Trace:
     """A finished case as it stood, still running, before it ended, so that an ending cannot be the remedy.
 
-    Where only a label tells how a case ended, no event is its ending, and the trace stays as it is.
+    Where only a label tells how a case ended, no event is its ending, and only the label is left off.
     """
-    if not trace.finished or (task.outcome.label_column and not task.log.finished_when):
+    if not trace.finished:
         return trace
+    if task.outcome.label_column:
+        trace = task.outcome.before(trace)
+        if not task.log.finished_when:
+            return trace
     length = _ending(task, trace)
     # "Offer declined" just before "Application declined" is a part of the same ending.
     while length and trace.events[length - 1].activity in give_aways:

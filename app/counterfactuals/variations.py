@@ -46,7 +46,7 @@ class Variations:
         forecast = self._predictor.forecaster(*self._at_their_ends(candidates), dropout=False)
         decisions = self._predictor.decide(forecast, coverage)
         members = self._predictor.calibration.probability(forecast.member_logits, forecast.pattern)
-        members[:, decisions.observed] = 1
+        members[:, decisions.observed] = decisions.probability[decisions.observed]
         return Risk(
             decisions.probability,
             members.T,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
+from datetime import time
 from typing import NamedTuple
 
 import polars as pl
@@ -10,8 +11,10 @@ from app.errors import InvalidLog
 from app.eventlog.choosing import matching, require
 from app.eventlog.columns import Columns
 from app.eventlog.headers import plain
+from app.eventlog.sections import TimeColumn
 from app.eventlog.table import Table
 from app.eventlog.task import LogSource
+from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
 
 
@@ -32,7 +35,10 @@ def read_attributes(
     def read(name: str, header: str) -> None:
         of_case = plain(header) != header
         if (name, of_case) not in attributes:
-            values = read_values(table, header, source.decimal, as_text=header in texts)
+            if isinstance(name, TimeColumn):
+                values = _iso_times(table, header, source)
+            else:
+                values = read_values(table, header, source.decimal, as_text=header in texts)
             attributes[name, of_case] = Attribute(values.alias(name), of_case)
 
     for name, header in wanted:
@@ -47,6 +53,15 @@ def read_attributes(
     if missing := [name for name in optional or () if not matching(table, name)]:
         table.notes.append(f"The log has no column {', '.join(map(repr, missing))}.")
     return list(attributes.values())
+
+
+def _iso_times(table: Table, header: str, source: LogSource) -> pl.Series:
+    """A date without a time stays one."""
+    (moments,) = parse_moments(table, [(header,)], source)
+    local = moments.dt.convert_time_zone(source.timezone.key)
+    is_date = (local.dt.time() == time()) & ~table.text(header).str.contains(":")
+    times = moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+    return local.dt.date().cast(pl.String).zip_with(is_date.fill_null(False), times)
 
 
 def per_step(values: pl.Series, rows: pl.DataFrame, steps: pl.DataFrame) -> pl.Series:

@@ -11,7 +11,7 @@ class Case(NamedTuple):
     """Its events, outcome activity included. Not `finished` if it is open, or a split cut it short."""
     undesired: bool
     ended_at: float | None
-    """None in a log without times, and for a case that met its undesired outcome and never finished."""
+    """None in a log without times, and for a case that met its outcome and never finished."""
 
     @property
     def started_at(self) -> float:

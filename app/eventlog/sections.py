@@ -16,15 +16,23 @@ Names = Annotated[
 ]
 
 
+class TimeColumn(str):
+    """The name of an attribute that holds times. A log's are read as its timestamps are, into ISO 8601."""
+
+
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, serialize_by_alias=True)
 
     @model_validator(mode="before")
     @classmethod
     def _keys_are_known(cls, given: object) -> object:
         if isinstance(given, dict):
-            require_known_keys(given, cls.model_fields)
+            require_known_keys(given, cls.known_keys())
         return given
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
 
 def require_known_keys(given: Iterable[str], known: Collection[str]) -> None:

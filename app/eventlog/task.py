@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 from pydantic import (
     AfterValidator,
     ValidationError,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -16,6 +18,7 @@ from app.errors import InvalidTask
 from app.eventlog.actions import Actions, Worth
 from app.eventlog.decoding import decode
 from app.eventlog.outcomes.kinds import AnyOutcome
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.sections import Names, Section
 from app.eventlog.trace import Trace
 
@@ -50,16 +53,22 @@ class LogSource(Section):
             raise ValueError('ends_at = "finish" needs finished_when')
         return self
 
+    @property
+    def final_steps(self) -> Names:
+        """Those that end a case for good."""
+        return self.finished_when if self.ends_at == "finish" else ()
+
     def close(self, trace: Trace) -> Trace:
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
             return trace._replace(finished=trace.as_of is None)  # It has one where the log was cut off.
         finishes = trace.first(self.finished_when) is not None
-        return self.until_end(trace)._replace(finished=True) if finishes else trace
+        may_resume = self.ends_at == "last_event" and not trace.finished
+        return self.until_end(trace)._replace(finished=True, may_resume=may_resume) if finishes else trace
 
     def until_end(self, trace: Trace) -> Trace:
         """Where a case ends at its finish, neither later events nor later silence are part of it."""
-        finish = trace.first(self.finished_when) if self.ends_at == "finish" else None
+        finish = trace.first(self.final_steps) if self.final_steps else None
         return trace if finish is None else trace._replace(events=trace.events[: finish + 1], as_of=None)
 
 
@@ -77,6 +86,12 @@ class Task(Section):
     actions: Actions = Actions()
     value: Worth = Worth()
 
+    @field_validator("outcome")
+    @classmethod
+    def _outcome_knows_its_log(cls, outcome: Outcome, info: ValidationInfo) -> Outcome:
+        log = info.data.get("log")
+        return outcome.in_log(log.timezone, log.final_steps) if log else outcome
+
     @model_validator(mode="after")
     def _results_are_no_features(self) -> Self:
         for role, name in (
@@ -91,7 +106,13 @@ class Task(Section):
     def columns(self) -> tuple[str, ...]:
         """The attributes to read from the log."""
         features = self.features.attributes + self.features.known_at_start
-        named = (*features, *self.outcome.columns, *self.actions.columns, self.value.attribute)
+        named = (
+            self.outcome.limit_column,
+            *features,
+            self.outcome.label_column,
+            *self.actions.columns,
+            self.value.attribute,
+        )
         return tuple(dict.fromkeys(filter(None, named)))
 
     def with_paths(self, log: Path, rules: Path | None) -> "Task":

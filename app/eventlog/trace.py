@@ -36,6 +36,8 @@ class Trace(NamedTuple):
     attributes: Mapping[str, Value] = {}
     finished: bool = False
     as_of: float | None = None
+    may_resume: bool = False
+    """Whether `finished` rests on a finishing step alone, after which the case could still go wrong."""
 
     @property
     def activities(self) -> tuple[str, ...]:
@@ -52,6 +54,12 @@ class Trace(NamedTuple):
         for event in self.events:
             latest |= event.attributes
         return latest
+
+    @property
+    def silence(self) -> float:
+        """Seconds from a running case's last event to the moment of asking."""
+        last = self.events[-1].timestamp if self.events else None
+        return 0.0 if self.finished or self.as_of is None or last is None else max(self.as_of - last, 0.0)
 
     def first(self, activities: Iterable[str]) -> int | None:
         """The position of the first event that is one of these."""

@@ -19,6 +19,7 @@ from app.labels.names import absent_names
 from app.units import DAY
 
 FEWEST_OF_A_CLASS = 10
+NEARLY_ALL = 0.95
 STILL_OPEN = "still open"
 
 
@@ -59,21 +60,20 @@ def label_log(task: Task, log: EventLog) -> Labelled:
 def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
     logged = list(traces)
     log_end = window_end(logged) if logged and logged[0].timed else None
+    if task.outcome.needs_times and logged and log_end is None:
+        raise CannotTrain("A deadline needs timestamps, and the log has none")
+    closed = [task.log.close(whole)._replace(may_resume=False) for whole in logged]
+    finished = [whole for whole, trace in zip(logged, closed, strict=True) if trace.finished]
+    verdicts = task.outcome.verdicts([trace._replace(as_of=log_end) for trace in closed])
     cases: list[Case] = []
-    finished: list[Trace] = []
     dropped: Counter[str] = Counter()
-    for whole in logged:
-        trace = task.log.close(whole)
-        if trace.finished:
-            finished.append(whole)
-            if (undesired := task.outcome.label(trace)) is None:
-                dropped[f"no value for {task.outcome.label_column!r}"] += 1
-            else:
-                cases.append(Case(trace, undesired, trace.events[-1].timestamp))
-        elif case := _already_undesired(task.outcome, trace, log_end):
-            cases.append(case)
+    for trace, (undesired, due, *_) in zip(closed, verdicts, strict=True):
+        if undesired is None:
+            dropped[task.outcome.why_unlabelled(trace) if trace.finished else STILL_OPEN] += 1
+        elif trace.finished:
+            cases.append(Case(trace, undesired, trace.events[-1].timestamp))
         else:
-            dropped[STILL_OPEN] += 1
+            cases.append(Case(trace._replace(as_of=due if undesired else None), undesired, None))
     labelled = Labelled(cases, dict(dropped), [])
     if log_end is not None and any(case.trace.finished for case in cases):
         labelled = _without_early_starters(task, labelled, window_start(finished, log_end))
@@ -93,11 +93,11 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
     )
 
 
-def _already_undesired(outcome: Outcome, trace: Trace, log_end: float | None) -> Case | None:
-    """An open case whose outcome nothing can undo. An attribute may still change, so it settles none."""
-    if not outcome.settled(trace._replace(as_of=log_end)):
-        return None
-    return Case(trace._replace(as_of=outcome.due(trace)), True, None)
+def due_within(outcome: Outcome, cases: Sequence[Case]) -> float | None:
+    """Seconds after its first event within which nearly every case is due; None without a deadline."""
+    verdicts = zip(cases, outcome.verdicts([case.trace for case in cases]), strict=True)
+    waits = [verdict.due - case.started_at for case, verdict in verdicts if verdict.due is not None]
+    return max(float(np.quantile(waits, NEARLY_ALL)), 1.0) if waits else None
 
 
 def _without_early_starters(task: Task, labelled: Labelled, log_start: float) -> Labelled:
@@ -117,18 +117,18 @@ def _without_early_starters(task: Task, labelled: Labelled, log_start: float) ->
 def _without_late_starters(task: Task, labelled: Labelled, log_end: float) -> Labelled:
     """Of the cases that start late, only the short ones have finished, and they would bias everything."""
     cases = labelled.cases
-    horizon = float(np.nanquantile([case.duration for case in cases], 0.95))
-    if (due := task.outcome.due(cases[0].trace)) is not None:
-        deadline = due - cases[0].started_at
+    horizon = float(np.nanquantile([case.duration for case in cases], NEARLY_ALL))
+    if deadline := due_within(task.outcome, cases):
         # Where cases can be open, an overdue one has a remaining time only once it has finished.
-        horizon = max(horizon, deadline) if task.log.finished_when else deadline
+        can_be_open = task.log.finished_when or not all(case.trace.finished for case in cases)
+        horizon = max(horizon, deadline) if can_be_open else deadline
     early = [case for case in cases if case.started_at <= log_end - horizon]
     if len(early) == len(cases):
         return labelled
     window = f"{horizon / DAY:.3g} days"
     if len(early) >= len(cases) / 2 and _rarer_outcome(early) >= FEWEST_OF_A_CLASS:
         return labelled.keeping(early, f"started in the log's last {window}, where only short cases finish")
-    # A late starter that is open can be known as undesired but never as desired, which would raise the rate.
+    # A late starter that is open has a label only if its outcome came early, which would skew the rate.
     kept = [case for case in cases if case.trace.finished or case.started_at <= log_end - horizon]
     return labelled.keeping(kept, STILL_OPEN).noting(
         f"Only {len(early)} of {len(kept)} cases started {window} or more before the log ends, so the "
@@ -143,7 +143,7 @@ def _noting_unfinished(labelled: Labelled) -> Labelled:
         return labelled
     ((activity, count),) = last_steps.most_common(1)
     return labelled.noting(
-        f"{last_steps.total():,} of the undesired cases never finished, so their remaining time is unknown. "
+        f"{last_steps.total():,} of the labelled cases never finished, so their remaining time is unknown. "
         f"{count:,} of them stop at {activity!r}; if that ends a case, add it to finished_when."
     )
 

@@ -16,7 +16,7 @@ def absent_names(task: Task, logged: Collection[str]) -> list[str]:
 
 def refuse_misspelt(task: Task, logged: Collection[str]) -> None:
     """A name that is absent may just be rare, but not if the log has an unlisted one much like it."""
-    keys = {f"outcome.{key}": names for key, names in task.outcome.named.items()}
+    keys = {f"outcome.{key}": names for key, (names, _) in task.outcome.named.items()}
     keys["log.finished_when"] = task.log.finished_when
     for key, names in keys.items():
         unlisted = {name.casefold(): name for name in sorted(logged) if name not in names}

@@ -6,9 +6,10 @@ from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.arrays import Bools, Floats
+from app.eventlog.outcomes.outcome import Outcome
 
 ABSENT = 0
 """The token of a resource or category that is not given or not known."""
@@ -70,6 +71,11 @@ class Encoding(BaseModel):
     horizon: float
     """Seconds within which nearly every case ends."""
     deadline: float | None
+    """Seconds after its first event within which nearly every case is due."""
+    time_left: Scale | None = None
+    """None without a deadline, and for a model that was trained without this input."""
+    outcome: Outcome = Field(exclude=True)
+    """The task's; the bundle stores it there."""
 
     def compress(self, seconds: Floats) -> Floats:
         """Remaining times have a long tail, so the network works on a logarithmic scale."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Bools, Floats, Ints
-from app.networks.encoding import ABSENT, Encoding
+from app.eventlog.outcomes.standing import MAY_RESUME, Countdown, Standing, Timeline
+from app.networks.encoding import ABSENT, Encoding, Scale
 from app.networks.steps import Steps
 from app.units import DAY, MINUTE, WEEK, YEAR
 
@@ -41,7 +42,7 @@ class Situation(NamedTuple):
 
     elapsed: Floats
     """Seconds since the first event; NaN without times."""
-    overdue: Bools
+    standing: Standing
     has_resources: Bools
     has_attributes: Bools
     lacks_attributes: Bools
@@ -72,6 +73,9 @@ def read_moments(
     # A silence is a gap that has not ended yet.
     greatest[:, 0] = np.maximum(greatest[:, 0], encoding.gap(moments.silence))
     clock = _clock(encoding, started_at[moments.trace], now, moments.silence)
+    standing = _standing(encoding, padded, started_at, moments)
+    if standing.countdown and encoding.time_left:
+        clock += _countdown(standing.countdown, encoding.time_left)
     progress = np.array([*clock, np.log1p(moments.length) / math.log(200), moments.finished]).T
 
     in_prefix = np.arange(activities.shape[1]) < moments.length[:, None]
@@ -93,14 +97,39 @@ def read_moments(
     first_category = len(encoding.resource_tokens)
     has_numbers = latest[:, 3:] >= 0
     given = np.concatenate([categories[last] >= 0, has_numbers], axis=1)
+    has_attributes = _any(token_counts[:, first_category:]) | _any(has_numbers)
+    lacks_attributes = _any(~given & encoding.is_usual)
+    if standing.countdown and encoding.outcome.limit_column:
+        has_attributes |= standing.countdown.has_limit
+        lacks_attributes |= ~standing.countdown.has_limit
     situation = Situation(
         elapsed=now,
-        overdue=now > (encoding.deadline or np.inf),
+        standing=standing,
         has_resources=_any(token_counts[:, :first_category]),
-        has_attributes=_any(token_counts[:, first_category:]) | _any(has_numbers),
-        lacks_attributes=_any(~given & encoding.is_usual),
+        has_attributes=has_attributes,
+        lacks_attributes=lacks_attributes,
     )
     return inputs, situation
+
+
+def _standing(encoding: Encoding, padded: Steps, started_at: Floats, moments: Moments) -> Standing:
+    ended = moments.finished & (padded.role[moments.trace, 0] & MAY_RESUME == 0)
+    asked = moments.trace, moments.length, moments.silence, ended
+    return encoding.outcome.standing(Timeline(started_at, padded.gap, padded.role, padded.value, *asked))
+
+
+def _countdown(countdown: Countdown, scale: Scale) -> list[Floats]:
+    """The last two say whether nights and a weekend will take some of the time that is left."""
+    left = np.maximum(countdown.left, 0)
+    return [
+        scale(left),
+        scale(countdown.limit),
+        left / np.maximum(countdown.limit, 1),
+        countdown.paused * 1.0,
+        countdown.started * 1.0,
+        countdown.due % DAY / DAY,
+        (countdown.due - FIRST_MONDAY) % WEEK / WEEK,
+    ]
 
 
 def _clock(encoding: Encoding, started_at: Floats, now: Floats, silence: Floats) -> list[Floats]:

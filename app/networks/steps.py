@@ -11,6 +11,7 @@ import numpy as np
 
 from app.arrays import Bools, Floats, Ints
 from app.errors import InvalidTrace
+from app.eventlog.outcomes.standing import MAY_RESUME
 from app.eventlog.trace import Event, Trace, Value, as_text
 from app.networks.encoding import ABSENT, Encoding
 
@@ -28,6 +29,9 @@ class Steps(NamedTuple):
     duration: Floats
     categories: Ints
     numbers: Floats
+    role: Ints
+    value: Floats
+    """These two are what the outcome reads; see `Timeline`."""
 
     def take(self, rows: Ints) -> "Steps":
         return Steps._make(column.take(rows, axis=0) for column in self)
@@ -83,9 +87,10 @@ def tabulate(encoding: Encoding, traces: Sequence[Trace]) -> Table:
     unfamiliar[header] = False
     unfamiliar[odd_rows] = True
 
-    steps = Steps(
-        activity, np.maximum(resource, ABSENT), gap, time - np.array(starts, float), categories, numbers
-    )
+    role, value = encoding.outcome.roles(names), encoding.outcome.values(attributes)
+    role[header] = [MAY_RESUME * trace.may_resume for trace in traces]
+    duration = time - np.array(starts, float)
+    steps = Steps(activity, np.maximum(resource, ABSENT), gap, duration, categories, numbers, role, value)
     return Table(steps, header, length, started_at, np.logical_or.reduceat(unfamiliar, header))
 
 
@@ -98,6 +103,8 @@ def usual_steps(encoding: Encoding) -> Steps:
         np.array(gaps, float),
         np.array(durations, float),
         *_attributes(encoding, [{}] * len(gaps))[:2],
+        encoding.outcome.roles(encoding.activities),
+        np.full(len(gaps), np.nan),
     )
 
 

@@ -49,6 +49,8 @@ class Answer(NamedTuple):
     reason: Reason | None
     profile: Profile
     remaining: RemainingTime | None
+    due_at: float | None
+    """When the deadline falls if the clock runs on, or when it fell."""
     events_used: int
     warnings: tuple[Notice, ...]
     evidence: Evidence | None

@@ -8,13 +8,14 @@ from itertools import repeat
 import numpy as np
 
 from app.arrays import Floats
+from app.eventlog.outcomes.standing import or_none
 from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.prediction.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration, CoverageGroup
 from app.prediction.decision import DECIMALS, Decisions
 from app.prediction.forecast import LOGIT, Forecast, central
-from app.prediction.notices import few_calibration_cases
+from app.prediction.notices import NEVER_STARTED, few_calibration_cases
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profile
 
@@ -34,7 +35,11 @@ def answers_from(
     coverage: Floats,
 ) -> Iterator[Answer]:
     spreads, profiles = _spreads(forecast, decisions, calibration, coverage)
-    flags = np.array([decisions.undesired, decisions.ambiguous, decisions.observed]).T.tolist()
+    standing = forecast.standing
+    dues = or_none(standing.countdown.due) if standing.countdown else [None] * len(traces)
+    flags = np.array(
+        [decisions.undesired, decisions.ambiguous, decisions.observed, standing.ended]
+    ).T.tolist()
     logits = forecast.points[LOGIT].tolist()
     patterns, bands = forecast.pattern.tolist(), forecast.band.tolist()
     both_forced = (decisions.ambiguous & np.isinf(decisions.cutoff)).tolist()
@@ -43,11 +48,11 @@ def answers_from(
     )
     for index, (trace, (remaining, raw)) in enumerate(zip(traces, times, strict=False)):
         probability, low, high, mean, std = spreads[index]
-        undesired, ambiguous, observed = flags[index]
+        undesired, ambiguous, observed, ended = flags[index]
         unreadable = None if observed else _unreadable(trace, encoding, notices[index])
         doubt: Reason | None = unreadable or ("ambiguous" if ambiguous else None)
         predicted: Label = "undesired" if undesired else "desired"
-        if remaining and trace.finished:
+        if remaining and (ended or trace.finished):
             remaining, raw = ENDED, NO_TIMES
         unbounded = remaining is not None and remaining.conformal[1] is None
         widened = few_calibration_cases(coverage[index], outcome=both_forced[index], remaining_time=unbounded)
@@ -64,6 +69,7 @@ def answers_from(
             reason="outcome_observed" if observed else doubt,
             profile="high" if unreadable else profiles[index],
             remaining=remaining,
+            due_at=dues[index],
             events_used=len(trace.events),
             warnings=notices[index] + widened,
             evidence=None if unreadable else Evidence(pattern_and_band, logits[index], *_clock(trace), *raw),
@@ -75,7 +81,7 @@ def _spreads(
 ) -> tuple[list[list[float]], list[Profile]]:
     """Each moment's probability with its credible bounds and its samples' mean and deviation; its profile."""
     samples = calibration.probability(forecast.logit_samples.T, forecast.pattern).T.copy()
-    samples[decisions.observed] = 1
+    samples[decisions.observed] = decisions.probability[decisions.observed, None]
     low, high = central(samples, coverage)
     low, high = np.minimum(low, decisions.probability), np.maximum(high, decisions.probability)
     spreads = np.array([decisions.probability, low, high, samples.mean(axis=1), samples.std(axis=1)])
@@ -84,7 +90,7 @@ def _spreads(
 
 
 def _unreadable(trace: Trace, encoding: Encoding, warnings: Sequence[Notice]) -> Reason | None:
-    if not trace.events:
+    if not trace.events or NEVER_STARTED in warnings:
         return "missing_inputs"
     unknown = sum(event.activity not in encoding.activity_ids for event in trace.events) if warnings else 0
     return "unknown_activities" if 2 * unknown > len(trace.events) else None

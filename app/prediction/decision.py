@@ -23,18 +23,17 @@ class Decisions(NamedTuple):
     """The other label's; infinite where too few cases calibrate it."""
 
 
-def decide(
-    forecast: Forecast, calibration: Calibration, coverage: float | Floats, *, has_deadline: bool
-) -> Decisions:
+def decide(forecast: Forecast, calibration: Calibration, coverage: float | Floats) -> Decisions:
     logit, stage = forecast.points[LOGIT], stages_of(forecast.pattern)
     observed = stage == Stage.OBSERVED.value
-    probability = np.where(observed, 1.0, calibration.probability(logit, forecast.pattern).round(DECIMALS))
+    predicted = calibration.probability(logit, forecast.pattern).round(DECIMALS)
+    probability = np.where(observed, forecast.standing.undesired, predicted)
     undesired = probability >= calibration.threshold
 
     other = np.where(undesired, CoverageGroup.DESIRED.value, CoverageGroup.UNDESIRED.value)
     cutoff = calibration.cutoffs(forecast, other, coverage)
     ambiguous = (label_score(logit, ~undesired) <= cutoff) & ~observed
-    if has_deadline:
+    if forecast.standing.countdown:
         # No case that finished in time was undesired, so no score could ever rule that label out.
         in_time = (stage == Stage.FINISHED.value) & (forecast.pattern & TIMES > 0)
         ambiguous &= undesired | ~in_time

@@ -2,6 +2,7 @@
 
 from typing_extensions import TypedDict
 
+from app.eventlog.as_json import iso_time
 from app.prediction.answer import Answer, Decision, Label, Reason
 from app.uncertainty.profiles import Profile
 
@@ -23,6 +24,7 @@ class Figures(TypedDict):
     remaining_seconds: float | None
     remaining_seconds_low: float | None
     remaining_seconds_high: float | None
+    due_at: str | None
     events_used: int
 
 
@@ -45,6 +47,7 @@ def flat_answer(answer: Answer) -> FlatAnswer:
         "remaining_seconds": remaining.point if remaining else None,
         "remaining_seconds_low": remaining.conformal[0] if remaining else None,
         "remaining_seconds_high": remaining.conformal[1] if remaining else None,
+        "due_at": None if answer.due_at is None else iso_time(answer.due_at),
         "events_used": answer.events_used,
         "warnings": [{"code": code, "message": message} for code, message in answer.warnings],
     }

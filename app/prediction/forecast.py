@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import orjson
 
 from app.arrays import Bools, Files, Floats, Ints
 from app.eventlog.outcomes.outcome import Outcome
+from app.eventlog.outcomes.standing import Standing
 from app.networks.encoding import Encoding
 from app.networks.inference import ServedCommittee
 from app.networks.inputs import Moments, read_moments
@@ -25,6 +27,7 @@ class Forecast:
     band: Ints
     partial: Bools
     """Whether some attributes were given, but not all the usual ones."""
+    standing: Standing
 
     @property
     def member_logits(self) -> Floats:
@@ -58,20 +61,15 @@ class Forecast:
 
 class Forecaster:
     def __init__(self, files: Files, outcome: Outcome) -> None:
-        self.encoding = Encoding.model_validate_json(files["encoding.json"])
+        self.encoding = Encoding(**orjson.loads(files["encoding.json"]), outcome=outcome)
         self._committee = ServedCommittee(files)
-        self._is_outcome = np.array(
-            [*(name in outcome.endings for name in self.encoding.activities), False], np.float32
-        )
 
     def __call__(self, padded: Steps, started_at: Floats, moments: Moments, *, dropout: bool) -> Forecast:
         inputs, situation = read_moments(self.encoding, padded, started_at, moments)
-        observed = situation.overdue | (inputs.activity_counts @ self._is_outcome > 0)
         outputs = self._committee.run(inputs, dropout=dropout)
-        patterns = patterns_of(moments, situation, observed, self.encoding.horizon)
-        return Forecast(
-            outputs, patterns, bands_of(moments), situation.has_attributes & situation.lacks_attributes
-        )
+        patterns = patterns_of(moments, situation, self.encoding.horizon)
+        partial = situation.has_attributes & situation.lacks_attributes
+        return Forecast(outputs, patterns, bands_of(moments), partial, situation.standing)
 
 
 def central(sorted_samples: Floats, coverage: float | Floats) -> tuple[Floats, Floats]:

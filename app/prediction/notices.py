@@ -4,12 +4,17 @@ from collections.abc import Iterator
 from itertools import filterfalse
 from operator import attrgetter
 
+from app.eventlog.outcomes.outcome import Outcome
+from app.eventlog.outcomes.standing import Standing
 from app.eventlog.trace import Trace, as_text
 from app.networks.encoding import Encoding
 from app.prediction.answer import Notice
 from app.prediction.patterns import ATTRIBUTES, RESOURCES, TIMES
 
 MOST_NOTICES = 50
+NEVER_STARTED = Notice(
+    "clock_never_started", "The case ended before its clock started, so it had no deadline."
+)
 
 
 def missing_inputs(encoding: Encoding, trace: Trace, pattern: int, partial: bool) -> tuple[Notice, ...]:
@@ -28,6 +33,17 @@ def missing_inputs(encoding: Encoding, trace: Trace, pattern: int, partial: bool
     if trace.as_of is not None and not pattern & TIMES:
         notices.append(Notice("unused_as_of", "as_of needs times, both in the trace and in the model's log."))
     return tuple(notices)
+
+
+def no_deadline(outcome: Outcome, standing: Standing) -> dict[int, Notice]:
+    """Why a moment has none, by its index."""
+    if (countdown := standing.countdown) is None:
+        return {}
+    no_limit = Notice(
+        "no_deadline", f"The trace has no {outcome.limit_column!r}, so its deadline is unknown."
+    )
+    causes = (no_limit, ~countdown.has_limit), (NEVER_STARTED, standing.ended & ~countdown.started)
+    return {index: notice for notice, moments in causes for index in moments.nonzero()[0].tolist()}
 
 
 def unknown_names(encoding: Encoding, trace: Trace, other_columns: frozenset[str]) -> tuple[Notice, ...]:

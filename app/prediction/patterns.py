@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from app.arrays import Bools, Ints
+from app.arrays import Ints
 from app.networks.inputs import Moments, Situation
 
 
@@ -13,7 +13,7 @@ class Stage(IntEnum):
     SILENT = 1
     FINISHED = 2
     OBSERVED = 3
-    """The undesired outcome has happened; only the remaining time is still open."""
+    """The trace settles the outcome; at most the remaining time is still open."""
 
 
 TIMES, RESOURCES, ATTRIBUTES = 1, 2, 4
@@ -26,10 +26,12 @@ PROMPT = 0.001
 """A question within this share of a long case's duration counts as asked at the event, not in a silence."""
 
 
-def patterns_of(moments: Moments, situation: Situation, observed: Bools, horizon: float) -> Ints:
+def patterns_of(moments: Moments, situation: Situation, horizon: float) -> Ints:
     running = np.where(moments.silence > PROMPT * horizon, Stage.SILENT.value, Stage.AT_EVENT.value)
     stage = np.where(
-        observed, Stage.OBSERVED.value, np.where(moments.finished, Stage.FINISHED.value, running)
+        situation.standing.settled,
+        Stage.OBSERVED.value,
+        np.where(moments.finished, Stage.FINISHED.value, running),
     )
     known = TIMES * ~np.isnan(situation.elapsed) + RESOURCES * situation.has_resources
     return np.asarray(stage * INPUT_MIXES + known + ATTRIBUTES * situation.has_attributes)

@@ -18,7 +18,7 @@ from app.prediction.answering import answers_from
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration
 from app.prediction.decision import Decisions, decide
 from app.prediction.forecast import Forecast, Forecaster
-from app.prediction.notices import missing_inputs, unknown_names
+from app.prediction.notices import missing_inputs, no_deadline, unknown_names
 
 
 class Predictor(Part):
@@ -56,6 +56,8 @@ class Predictor(Part):
             forecast = self._forecast(members, table, batch, dropout=True)
             signs = forecast.pattern.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
             notices = list(map(self._notices, members, *signs))
+            for index, notice in no_deadline(self.encoding.outcome, forecast.standing).items():
+                notices[index] += (notice,)
             decisions = self.decide(forecast, coverages[batch])
             results = answers_from(
                 members, forecast, decisions, notices, self.encoding, self.calibration, coverages[batch]
@@ -74,12 +76,11 @@ class Predictor(Part):
         return risks
 
     def decide(self, forecast: Forecast, coverage: float | Floats) -> Decisions:
-        return decide(forecast, self.calibration, coverage, has_deadline=self.encoding.deadline is not None)
+        return decide(forecast, self.calibration, coverage)
 
     def silence(self, trace: Trace) -> float:
         """Seconds from a running case's last event to the moment of asking."""
-        last = trace.events[-1].timestamp if trace.events and self.encoding.timed else None
-        return 0.0 if trace.finished or trace.as_of is None or last is None else max(trace.as_of - last, 0.0)
+        return trace.silence if self.encoding.timed else 0.0
 
     def _forecast(self, members: Sequence[Trace], table: Table, batch: Ints, *, dropout: bool) -> Forecast:
         moments = Moments(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
@@ -46,10 +46,27 @@ def features(task: Task, trace: Trace) -> dict[str, float]:
     return {**row, **times, f"last {trace.events[-1].activity}": 1, "length": len(trace.events)}
 
 
+def rows_of(task: Task, prefixes: Sequence[Prefix]) -> Iterator[dict[str, float]]:
+    """With a deadline, also what the model reads of its clock."""
+    traces = [prefix.trace for prefix in prefixes]
+    for trace, (_, due, limit, left) in zip(traces, task.outcome.verdicts(traces), strict=True):
+        row = features(task, trace)
+        if left is not None:
+            row |= {
+                "left": left,
+                "limit": limit,
+                "share left": left / max(limit, 1),
+                "started": due is not None,
+            }
+        if due is not None:
+            row |= {"due hour": due / 3600 % 24, "due weekday": (due / 86400 + 3) % 7}
+        yield row
+
+
 class Peer:
     def __init__(self, task: Task, prefixes: Sequence[Prefix], *, times: bool = True) -> None:
         self.task, self.vectoriser = task, DictVectorizer(dtype=np.float32)
-        rows = self.vectoriser.fit_transform(features(task, prefix.trace) for prefix in prefixes)
+        rows = self.vectoriser.fit_transform(rows_of(task, prefixes))
         self.classifier = LGBMClassifier(**SETTINGS).fit(rows, [prefix.undesired for prefix in prefixes])
         known = [at for at, prefix in enumerate(prefixes) if prefix.remaining is not None]
         rows, remaining = rows[known], [prefixes[at].remaining for at in known]
@@ -58,7 +75,7 @@ class Peer:
         self.regressor = LGBMRegressor(objective="l1", **SETTINGS).fit(rows, remaining) if times else None
 
     def predict(self, prefixes: Sequence[Prefix]) -> tuple[np.ndarray, np.ndarray | None]:
-        rows = self.vectoriser.transform(features(self.task, prefix.trace) for prefix in prefixes)
+        rows = self.vectoriser.transform(rows_of(self.task, prefixes))
         return self.classifier.predict_proba(rows)[:, 1], self.regressor and self.regressor.predict(rows)
 
 

@@ -14,7 +14,7 @@ FLAT_KEYS = {
         "probability_low",
         "probability_high",
     ),
-    *("predicted", "prediction_set", "decision", "reason", "profile", "events_used", "warnings"),
+    *("predicted", "prediction_set", "decision", "reason", "profile", "due_at", "events_used", "warnings"),
     *("remaining_seconds", "remaining_seconds_low", "remaining_seconds_high"),
 }
 

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
+from app.bundle.parts import Parts
 from app.counterfactuals.explainer import RULES_FILE, STORED_RULES, Explainer
 from app.declare.decl import parse_decl
-from app.prediction.predictor import Predictor
 
 
 def names(counterfactual):
@@ -48,4 +48,4 @@ def edited(activities, edits):
 def with_rules(bundle, decl, task=None):
     """The bundle's explainer, as if its task had also named these rules."""
     rules = STORED_RULES.dump_json([*parse_decl(decl), *bundle.part(Explainer).rules.rules])
-    return Explainer({**bundle.files, RULES_FILE: rules}, task or bundle.task, bundle.part(Predictor))
+    return Parts(task or bundle.task, {**bundle.files, RULES_FILE: rules}).part(Explainer)

@@ -1,5 +1,6 @@
 import pytest
 
+from app.bundle.parts import Parts
 from app.counterfactuals.explainer import Explainer
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
@@ -20,18 +21,14 @@ def by_label(demo_bundle):
         task.log.model_copy(update={"finished_when": ()}),
         AttributeOutcome(attribute="label", equals="bad"),
     )
-    return Explainer(
-        demo_bundle.files,
-        task.model_copy(update={"log": log, "outcome": outcome}),
-        demo_bundle.part(Predictor),
-    )
+    return Parts(task.model_copy(update={"log": log, "outcome": outcome}), demo_bundle.files).part(Explainer)
 
 
 @pytest.fixture(scope="session")
 def lost():
     """Finished cases that ended badly and that training never saw, up to their outcome."""
     traces = [trace for trace in simulate(150, seed=7) if trace.activities[-1] in UNDESIRED]
-    return [trace._replace(events=trace.events[:-1]) for trace in traces[:30]]
+    return [trace._replace(events=trace.events[:-1], may_resume=True) for trace in traces[:30]]
 
 
 @pytest.fixture(scope="session")

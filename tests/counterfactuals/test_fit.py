@@ -20,7 +20,7 @@ SMOOTH = [
 
 
 def finished(*activities):
-    return Trace(tuple(map(Event, activities)), finished=True)
+    return Trace(tuple(map(Event, activities)), finished=True, may_resume=True)
 
 
 def test_the_good_ending_gives_the_outcome_away_and_a_remedy_does_not(demo_bundle):

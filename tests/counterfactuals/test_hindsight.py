@@ -47,14 +47,17 @@ def test_the_ending_is_left_off(outcome, finishing, activities, kept):
     assert before_ending(task, trace, {"g"}) == Trace(trace.events[: len(kept)])
 
 
-def test_a_case_that_only_a_label_ends_is_edited_whole(by_label):
-    first = by_label.explain(finished(STRETCHED), UNHURRIED).counterfactuals[0]
+@pytest.mark.parametrize("attributes", [{}, {"label": "bad"}])
+def test_a_case_that_only_a_label_ends_is_edited_whole(by_label, attributes):
+    explanation = by_label.explain(finished(STRETCHED)._replace(attributes=attributes), UNHURRIED)
+    assert (explanation.answer.reason == "outcome_observed") == bool(attributes)
+    first = explanation.counterfactuals[0]
     assert first.finished
     assert "Approved" in names(first)
 
 
 @pytest.mark.parametrize("method", ["search", "revised_plus"])
-@pytest.mark.parametrize("ending", [("Declined",), ()])
+@pytest.mark.parametrize("ending", [("Declined",), ("Withdrawn",)])
 def test_the_remedy_is_the_step_that_was_missed(explainer, method, ending):
     trace = finished((*STRETCHED, *ending))
     found = explainer.explain(trace, UNHURRIED._replace(method=method)).counterfactuals

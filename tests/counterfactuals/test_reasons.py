@@ -27,7 +27,8 @@ def reason(explainer, activities, finished=False, predictor=None, **options):
     [
         ("outcome_observed", [*WAITING, "Withdrawn"], {}),
         ("unknown_activities", ["Register", "Dance", "Sing"], {}),
-        ("frozen", WAITING, {"finished": True, "frozen_events": 99}),
+        ("on_track", WAITING, {"finished": True}),
+        ("frozen", [*WAITING, "Withdrawn"], {"finished": True, "frozen_events": 99}),
         ("no_events", ["Declined"], {"finished": True}),
         ("frozen", WAITING, {"horizon": 0}),
         ("nothing_controllable", WAITING, {"controllable": ()}),
@@ -47,7 +48,8 @@ def test_a_constant_model_has_no_counterfactual_and_the_search_ends_by_itself(ex
     constant = copy.copy(explainer.predictor)
     platt = np.tile([0.0, 3.0], (len(constant.calibration.platt), 1))
     constant.calibration = replace(constant.calibration, platt=platt)
-    assert reason(explainer, WAITING, finished, constant, method=method).code == "not_found"
+    activities = [*WAITING, "Withdrawn"] if finished else WAITING
+    assert reason(explainer, activities, finished, constant, method=method).code == "not_found"
 
 
 def test_a_case_on_track_needs_nothing(explainer, demo_bundle):

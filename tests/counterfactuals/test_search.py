@@ -159,6 +159,6 @@ def test_a_walk_toward_a_variant_leaves_out_what_the_model_does_not_know(explain
 
 def test_the_longest_trace_is_explained(explainer):
     activities = [*ROUTE[:3], *["Request documents"] * 4990, "Check credit", "Send offer", "Draft contract"]
-    trace = Trace(tuple(map(Event, activities)), finished=True)
+    trace = Trace(tuple(map(Event, (*activities, "Withdrawn"))), finished=True)
     (found,) = explainer.explain(trace, UNHURRIED._replace(count=1)).counterfactuals
     assert sent_again(explainer, trace, found).predicted == "desired"

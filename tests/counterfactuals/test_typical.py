@@ -40,7 +40,11 @@ def smooth(explainer, activities, options):
 def jumbled(explainer, lost):
     """Lost cases with an early step done twice, out of turn."""
     traces = [
-        Trace(tuple(map(Event, (*each.activities[:3], "Register", *each.activities[3:]))), finished=True)
+        Trace(
+            tuple(map(Event, (*each.activities[:3], "Register", *each.activities[3:]))),
+            finished=True,
+            may_resume=True,
+        )
         for each in lost[:12]
     ]
     answers = explainer.predictor.predict(traces)

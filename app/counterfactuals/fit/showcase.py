@@ -21,7 +21,7 @@ def showcase(predictor: Predictor, explainer: Explainer, cases: Sequence[Case]) 
     """A running case at risk, one on track, and a finished one that ended badly."""
     cases, outcome = thinned(cases, 2000), predictor.task.outcome
     paths = Counter(prefix.trace.activities for prefix in open_prefixes(outcome, cases))
-    endings = Counter(outcome.before(case.trace).activities for case in cases if case.undesired)
+    endings = Counter(case.trace.activities for case in cases if case.undesired)
     running = [_usual(predictor, cases, path) for path, _ in paths.most_common(PATHS)]
     answers = predictor.predict(running)
     risky = [trace for trace, answer in zip(running, answers, strict=True) if answer.predicted == "undesired"]

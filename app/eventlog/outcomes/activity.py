@@ -1,6 +1,7 @@
 """Undesired if the case takes a certain step."""
 
 from app.eventlog.outcomes.outcome import Outcome
+from app.eventlog.outcomes.standing import UNDESIRED, Standing, Timeline
 from app.eventlog.sections import Names
 from app.eventlog.trace import Trace
 
@@ -8,18 +9,16 @@ from app.eventlog.trace import Trace
 class ActivityOutcome(Outcome):
     activity: Names
 
-    def label(self, trace: Trace) -> bool:
-        return trace.first(self.activity) is not None
-
-    def settled(self, trace: Trace) -> bool | None:
-        return self.label(trace) or None
+    def judge(self, timeline: Timeline) -> Standing:
+        happened = timeline.since(UNDESIRED)[timeline.trace, timeline.length]
+        return Standing(happened, timeline.ended & ~happened, timeline.ended)
 
     def before(self, trace: Trace) -> Trace:
-        return trace._replace(events=trace.events[: trace.first(self.activity)])
+        return super().before(trace._replace(events=trace.events[: trace.first(self.activity)]))
 
     @property
-    def named(self) -> dict[str, Names]:
-        return {"activity": self.activity}
+    def named(self) -> dict[str, tuple[Names, int]]:
+        return {"activity": (self.activity, UNDESIRED)}
 
     @property
     def endings(self) -> Names:

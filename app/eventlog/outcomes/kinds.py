@@ -6,14 +6,15 @@ from pydantic import BeforeValidator, PlainSerializer, SerializationInfo
 
 from app.eventlog.outcomes.activity import ActivityOutcome
 from app.eventlog.outcomes.attribute import AttributeOutcome
-from app.eventlog.outcomes.deadline import Deadline
+from app.eventlog.outcomes.deadline import DueTime, TimeLimit
 from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.sections import require_known_keys
 
 KINDS: dict[str, type[Outcome]] = {
     "activity": ActivityOutcome,
     "attribute": AttributeOutcome,
-    "longer_than": Deadline,
+    "longer_than": TimeLimit,
+    "due": DueTime,
 }
 BLANK: dict[str, Any] = {"activity": [], "attribute": None, "equals": None, "longer_than": None}
 """A model's card has these keys whatever its kind."""
@@ -24,13 +25,13 @@ def read_outcome(section: object) -> Outcome:
         return section
     if not isinstance(section, dict):
         raise ValueError("must be a table")
-    require_known_keys(section, dict.fromkeys(key for kind in KINDS.values() for key in kind.model_fields))
+    require_known_keys(section, dict.fromkeys(key for kind in KINDS.values() for key in kind.known_keys()))
     given = {key: value for key, value in section.items() if value not in (None, [])}
     if len(chosen := [key for key in KINDS if key in given]) != 1:
         *others, last = KINDS
         raise ValueError(f"give exactly one of {', '.join(others)} and {last}")
     kind = KINDS[chosen[0]]
-    if stray := [key for key in given if key not in kind.model_fields]:
+    if stray := [key for key in given if key not in kind.known_keys()]:
         raise ValueError(f"{stray[0]} does not go with {chosen[0]}")
     return kind.model_validate(given)
 

@@ -62,7 +62,7 @@ class BoostedBaseline(Cutoffs):
         prefixes = [
             prefixes[at] for at in np.random.default_rng(0).permutation(len(prefixes))[:MOST_PREFIXES]
         ]
-        features = [prefix_features(encoding, prefix.trace) for prefix in prefixes]
+        features = prefix_features(encoding, [prefix.trace for prefix in prefixes])
         rows = as_table(features, columns := commonest_columns(features))
         undesired = np.array([prefix.undesired for prefix in prefixes])
         remaining = np.array([prefix.remaining for prefix in prefixes], float)
@@ -85,7 +85,7 @@ class BoostedBaseline(Cutoffs):
         )
 
     def predict(self, encoding: Encoding, traces: Sequence[Trace]) -> Claims:
-        rows = as_table([prefix_features(encoding, trace) for trace in traces], self.columns)
+        rows = as_table(prefix_features(encoding, traces), self.columns)
         median = self.remaining(rows).clip(0)
         low, high = (np.expm1(np.log1p(median) + error).clip(0) for error in self.log_errors)
         return self.claims(_sigmoid(self.logit(rows)), low, median, high)

@@ -68,7 +68,7 @@ def _as_tensors(examples: Examples, batch: Batch, folds: Ints) -> NetworkBatch:
     has_time = ~np.isnan(batch.remaining)
     columns = (
         examples.undesired[batch.case],
-        batch.weight * (batch.before_outcome & ~situation.overdue) / BATCH_STEPS,
+        batch.weight * ~situation.standing.settled / BATCH_STEPS,
         examples.encoding.compress(np.where(has_time, batch.remaining, 0)),
         batch.weight * has_time / BATCH_STEPS,
     )

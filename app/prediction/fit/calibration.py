@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from app.arrays import Bools, Floats, Ints
+from app.networks.encoding import Encoding
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration, CoverageGroup, label_score
 from app.prediction.fit.examples import Examples
 from app.prediction.fit.held_out import HeldOutScores, Sample, one_of_each, score_held_out
@@ -117,19 +118,21 @@ def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sam
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
     batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]
-    outputs, *columns = zip(*((f.outputs, f.pattern, f.band, f.partial) for f in forecasts), strict=True)
-    forecast = Forecast(np.concatenate(outputs, axis=2), *map(np.concatenate, columns))
-    stage = stages_of(forecast.pattern)
+    widths = (_widths(calibration, forecaster.encoding, forecast) for forecast in forecasts)
+    stage, outcome, time = map(np.concatenate, zip(*widths, strict=True))
     running = (stage == Stage.AT_EVENT) if (stage == Stage.AT_EVENT).any() else stage >= 0
+    return replace(
+        calibration,
+        outcome_profiles=Profiles.fit(outcome[running]),
+        time_profiles=Profiles.fit(time[running]),
+    )
+
+
+def _widths(calibration: Calibration, encoding: Encoding, forecast: Forecast) -> tuple[Ints, Floats, Floats]:
+    """Each moment's stage, and the widths of its probability and of its remaining time."""
     low, high = central(
         calibration.probability(forecast.logit_samples.T, forecast.pattern).T, DEFAULT_COVERAGE
     )
     factor = calibration.cutoffs(forecast, CoverageGroup.REMAINING, DEFAULT_COVERAGE)
-    earliest, latest = stretched(
-        *forecast.remaining(forecaster.encoding), np.where(np.isfinite(factor), factor, 1)
-    )
-    return replace(
-        calibration,
-        outcome_profiles=Profiles.fit((high - low)[running]),
-        time_profiles=Profiles.fit((latest - earliest.clip(0))[running]),
-    )
+    earliest, latest = stretched(*forecast.remaining(encoding), np.where(np.isfinite(factor), factor, 1))
+    return stages_of(forecast.pattern), high - low, latest - earliest.clip(0)

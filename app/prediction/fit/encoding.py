@@ -7,8 +7,10 @@ from statistics import median
 import numpy as np
 
 from app.eventlog.case import Case
+from app.eventlog.outcomes.outcome import Outcome
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace, Value, as_text
+from app.labels.labelling import due_within
 from app.networks.encoding import FEWEST_CASES, Encoding, Scale, UsualStep
 from app.units import YEAR
 
@@ -25,7 +27,7 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
     resources = _frequent({event.resource for event in trace.events if event.resource} for trace in traces)
     gaps, durations, elapsed = _times(traces)
     categories, numbers = _attributes(task, traces)
-    due = task.outcome.due(traces[0])
+    time_left = _time_left(task.outcome, traces)
     return Encoding(
         activities=tuple(activities),
         usual_steps=_usual_steps(activities, traces, gaps, durations, set(resources)),
@@ -39,8 +41,17 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
         duration=Scale.fit([time for own in durations.values() for time in own]) if durations else None,
         elapsed=Scale.fit(elapsed),
         horizon=max(float(np.nanquantile([case.duration for case in cases], 0.98)), 1.0),
-        deadline=None if due is None else round(due - cases[0].started_at, 3),
+        deadline=due_within(task.outcome, cases),
+        time_left=Scale.fit(time_left) if time_left else None,
+        outcome=task.outcome,
     )
+
+
+def _time_left(outcome: Outcome, traces: Sequence[Trace]) -> list[float]:
+    """From the whole of each case's limit down to none."""
+    ends = outcome.verdicts(traces)
+    limits = [verdict.limit for verdict in ends if verdict.limit is not None]
+    return [*(np.maximum(limits, 0) * np.random.default_rng(0).random(len(limits))).tolist(), *limits[::10]]
 
 
 Seconds = dict[str, list[float]]

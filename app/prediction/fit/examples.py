@@ -8,7 +8,7 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.eventlog.case import Case
 from app.eventlog.outcomes.outcome import Outcome
-from app.eventlog.trace import Trace
+from app.eventlog.outcomes.standing import FINAL, MAY_RESUME
 from app.networks.encoding import ABSENT, Encoding
 from app.networks.inputs import Moments
 from app.networks.steps import Steps, tabulate
@@ -40,13 +40,15 @@ class Batch(NamedTuple):
     def showing(self, times: Bools, resources: Bools, attributes: Bools, starts: Bools) -> "Batch":
         """The batch as a sparse request would send it. Each flag has one row to a trace."""
         steps = self.steps
-        categories = steps.categories.shape[-1]
+        categories, numbers = steps.categories.shape[-1], steps.numbers.shape[-1]
+        has_limit = attributes[:, categories + numbers :].all(axis=1, keepdims=True)
         sparse = steps._replace(
             resource=np.where(resources[:, None], steps.resource, ABSENT),
             gap=np.where(times[:, None], steps.gap, np.nan),
             duration=np.where((times & starts)[:, None], steps.duration, np.nan),
             categories=np.where(attributes[:, None, :categories], steps.categories, -1),
-            numbers=np.where(attributes[:, None, categories:], steps.numbers, np.nan),
+            numbers=np.where(attributes[:, None, categories : categories + numbers], steps.numbers, np.nan),
+            value=np.where(has_limit, steps.value, np.nan),
         )
         batch = self._replace(steps=sparse, started_at=np.where(times, self.started_at, np.nan))
         return batch.only(times[self.moments.trace] | (self.moments.silence == 0))
@@ -56,17 +58,20 @@ class Examples:
     def __init__(self, encoding: Encoding, outcome: Outcome, cases: Sequence[Case]) -> None:
         self.encoding = encoding
         self.table = tabulate(encoding, [case.trace for case in cases])
+        # Endings are learned as if they settled nothing, since a request's ending may not.
+        self.table.steps.role[:] = self.table.steps.role & ~FINAL | MAY_RESUME
         self.undesired = np.array([case.undesired for case in cases])
         self._finished = np.array([case.trace.finished for case in cases])
         self._duration = np.array([case.duration for case in cases])
-        self._last_silence = np.array([_last_silence(case.trace) for case in cases])
+        self._last_silence = np.array([case.trace.silence for case in cases])
         self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
         gaps = np.nan_to_num(self.table.steps.gap)
         self._long_gap = max(LONG_GAP * gaps.sum() / self.table.length.sum(), 1)
 
     @property
     def attribute_count(self) -> int:
-        return len(self.encoding.categories) + len(self.encoding.numbers)
+        """The column that sets a deadline counts, as the last."""
+        return len(self.encoding.attribute_columns) + bool(self.encoding.outcome.limit_column)
 
     def batch(self, cases: Ints, random: np.random.Generator) -> Batch:
         """Every prefix of the cases, some moments of silence between their events, and their endings."""
@@ -103,8 +108,3 @@ class Examples:
         reach = np.log1p(gaps / self._long_gap)
         gap = np.arange(len(gaps)).repeat(random.poisson(SILENCES_IN_A_LONG_GAP * reach))
         return gap, self._long_gap * np.expm1(random.random(len(gap)) * reach[gap])
-
-
-def _last_silence(trace: Trace) -> float:
-    """How long an open case was seen to wait after its last event."""
-    return max(trace.as_of - (trace.events[-1].timestamp or 0.0), 0.0) if trace.as_of else 0.0

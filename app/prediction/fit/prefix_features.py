@@ -14,7 +14,15 @@ from app.units import DAY, HOUR
 MOST_COLUMNS = 150
 
 
-def prefix_features(encoding: Encoding, trace: Trace) -> dict[str, float]:
+def prefix_features(encoding: Encoding, traces: Sequence[Trace]) -> list[dict[str, float]]:
+    rows = [_row(encoding, trace) for trace in traces]
+    for row, (_, _, limit, left) in zip(rows, encoding.outcome.verdicts(traces), strict=True):
+        if limit is not None and left is not None:
+            row |= {"limit": limit, "time left": left}
+    return rows
+
+
+def _row(encoding: Encoding, trace: Trace) -> dict[str, float]:
     """Only what the model may read: no other attribute, and no value so rare that it could name a person."""
     row: dict[str, float] = {"length": len(trace.events), "finished": trace.finished}
     row |= Counter(f"count of {activity}" for activity in trace.activities)

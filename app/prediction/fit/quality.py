@@ -33,8 +33,10 @@ def assess(predictor: Predictor, baseline: Baseline, cases: Sequence[Case]) -> F
     bands = band_of(np.array([len(prefix.trace.events) for prefix in prefixes]))
     case = np.array([prefix.case for prefix in prefixes])
     finished = [each for each in cases if each.trace.finished]
-    endings = ask([predictor.task.outcome.before(each.trace) for each in finished])
-    ended_badly = np.array([each.undesired for each in finished], bool)
+    blind = [predictor.task.outcome.before(each.trace) for each in finished]
+    unsettled = np.array([each.undesired is None for each in predictor.task.outcome.verdicts(blind)], bool)
+    endings = [claims.only(unsettled) for claims in ask(blind)]
+    ended_badly = np.array([each.undesired for each in finished], bool)[unsettled]
 
     def on(rows: Bools) -> Figures:
         return _beside(*(outcome_figures(claims.only(rows), undesired[rows]) for claims in running))
