@@ -42,8 +42,8 @@ def require_comparable(bundle: Bundle, against: Bundle) -> None:
         )
 
 
-def compare(bundle: Bundle, against: Bundle, cases: Sequence[Case]) -> dict[str, Any]:
-    """`cases` must be new to both."""
+def compare(bundle: Bundle, against: Bundle, cases: Sequence[Case], is_poor: bool) -> dict[str, Any]:
+    """`cases` must be new to both. `is_poor` is how `bundle` was graded by itself."""
     cases = thinned(cases, MOST_CASES)
     prefixes = open_prefixes(bundle.task.outcome, cases)
     labels = list({prefix.case: prefix.undesired for prefix in prefixes}.values())
@@ -58,6 +58,8 @@ def compare(bundle: Bundle, against: Bundle, cases: Sequence[Case]) -> dict[str,
         own, other = (_statistics(each.part(Predictor), prefixes) for each in (bundle, against))
         measures = [_measure(key, own[key], other[key], len(cases)) for key in own if key in other]
         result, verdict = judge(measures)
+    if is_poor and result == "better":
+        verdict += " Better is not yet good: by itself it is graded poor, so read its own verdict too."
     caveats = [
         f"{each.path} does not record its training cases; any that are among these flatter it."
         for each in (bundle, against)

@@ -68,9 +68,11 @@ def evaluate(
     predictors = {key: each.part(Predictor) for key, each in bundles.items()}
     quality["mornings"] = replay_mornings(bundle.task, predictors, cases, top)
     progress("Replaying the mornings", 1)
+    quality = with_verdict(quality, caveat)
     if against:
-        quality["comparison"] = compare(bundle, against, cases)
-    return with_verdict(quality, caveat)
+        is_poor = quality["outcome"]["grade"] == "poor"
+        quality["comparison"] = compare(bundle, against, cases, is_poor)
+    return quality
 
 
 def _started_since(labelled: Labelled, since: datetime) -> Labelled:
