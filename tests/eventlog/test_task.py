@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from app.eventlog.task import Task, read_task
 from app.eventlog.trace import Event, Trace
 
 TEMPLATE = Path(__file__).parents[2] / "models" / "template.toml"
+LIMIT = 'longer_than = "P1D"\nclock = '
 
 
 @pytest.fixture
@@ -40,6 +42,19 @@ def test_a_task_survives_its_bundle(task):
     assert Task.model_validate_json(read.model_dump_json()) == read
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        'due = "Due"',
+        'longer_than = { a = "PT72H" }\nby = "x"\nclock = { hours = "Sat 9:00-13:00", holidays = ["2026-12-25"] }',
+    ],
+)
+def test_a_deadline_is_stored_as_it_was_written(task, written):
+    read = task(written)
+    assert read.model_dump(mode="json")["outcome"].items() >= tomllib.loads(written).items()
+    assert Task.model_validate_json(read.model_dump_json()) == read
+
+
 def test_the_template_is_a_task():
     assert read_task(TEMPLATE).name == "loans"
 
@@ -58,6 +73,20 @@ def test_the_template_is_a_task():
         ({"outcome": "longer_than = 14"}, 'such as "P14D"'),
         ({"outcome": 'longer_than = "P0D"'}, "outcome.longer_than"),
         ({"outcome": 'attribute = "x"\nequals = 1\n[features]\nattributes = ["x"]'}, "cannot be a feature"),
+        ({"outcome": 'longer_than = "P1D"\ndue = "Due"'}, "exactly one of"),
+        ({"outcome": 'longer_than = "P1D"\nby = "x"'}, "by and a table of limits go together"),
+        ({"outcome": 'longer_than = { a = "P1D" }'}, "by and a table of limits go together"),
+        ({"outcome": 'longer_than = { a = "1 day" }\nby = "x"'}, "'1 day' must be an ISO 8601 duration"),
+        ({"outcome": 'activity = "A"\nclock.stops = "B"'}, "clock does not go with activity"),
+        ({"outcome": 'due = "Due"\nclock.pauses = "B"'}, "clock.pauses cannot move"),
+        ({"outcome": f'{LIMIT}{{ starts = "A", stops = "A" }}'}, "'A' is in both starts and stops"),
+        ({"outcome": f'{LIMIT}{{ hours = "Mon-Fri 09:00-17:00" }}'}, "write 'P1D' in hours"),
+        ({"outcome": f'{LIMIT}{{ hours = "9 to 5" }}'}, "outcome.clock.hours: '9 to 5' must be spelt like"),
+        ({"outcome": f'{LIMIT}{{ stop = "A" }}'}, "did you mean 'stops'?"),
+        (
+            {"outcome": f'{LIMIT}{{ starts = "A" }}', "log": 'finished_when = "A"\nends_at = "finish"'},
+            "it would never run",
+        ),
         ({"name": "../loans"}, "name: may hold only"),
     ],
 )

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from app.errors import CannotTrain
+from app.errors import CannotTrain, InvalidTrace
 from app.eventlog.trace import Event, Trace
 from app.labels.labelling import label_cases, require_both_outcomes
 from app.labels.names import absent_names, refuse_misspelt
@@ -146,3 +146,18 @@ def test_an_outcome_with_one_class_is_refused_by_name():
     misspelt = task({"activity": "Declind"})
     with pytest.raises(CannotTrain, match=r"Declind.*0 undesired and 50 desired"):
         require_both_outcomes(misspelt, label_cases(misspelt, [trace("ab", day=None)] * 50))
+
+
+def test_a_value_without_a_limit_is_named():
+    by_priority = task({"longer_than": {"1": "P1D", "2": "P3D"}, "by": "priority"})
+    assert outcomes(by_priority, [trace("ab", gap=2 * DAY, priority=each) for each in (1.0, "2")]) == [
+        True,
+        False,
+    ]
+    with pytest.raises(InvalidTrace, match="priority = 'Urgent' has no limit"):
+        label_cases(by_priority, [trace("ab", priority="Urgent")])
+
+
+def test_an_open_case_whose_clock_stopped_in_time_is_desired():
+    resolved = task({"longer_than": "P3D", "clock": {"stops": "r"}}, finished_when=["e"])
+    assert outcomes(resolved, [trace("arx", gap=2 * DAY), trace("axr", gap=2 * DAY)]) == [False, True]

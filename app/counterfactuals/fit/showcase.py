@@ -45,14 +45,22 @@ def _appeal(explainer: Explainer, trace: Trace) -> tuple[bool, bool, int, float]
 
 def _usual(predictor: Predictor, cases: Sequence[Case], activities: Sequence[str]) -> Trace:
     encoding = predictor.encoding
-    time = cases[len(cases) // 2].started_at // DAY * DAY + MORNING
+    middle = cases[len(cases) // 2]
+    time = middle.started_at // DAY * DAY + MORNING
     events = []
     for activity in activities:
         gap, duration, resource = encoding.usual_steps[encoding.activity_ids[activity]]
         time += gap
         start = None if duration is None else time - duration
         events.append(Event(activity, time if encoding.timed else None, start, resource))
-    return Trace(tuple(events), attributes=_usual_attributes(predictor, cases[:: 1 + len(cases) // 50]))
+    limit = {
+        name: value
+        for name, value in middle.trace.latest_attributes.items()
+        if name == encoding.outcome.limit_column
+    }
+    return Trace(
+        tuple(events), attributes=limit | _usual_attributes(predictor, cases[:: 1 + len(cases) // 50])
+    )
 
 
 def _usual_attributes(predictor: Predictor, cases: Sequence[Case]) -> dict[str, Value]:
