@@ -9,28 +9,28 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog.choosing import matching, require
-from app.eventlog.columns import Columns
+from app.eventlog.columns import Roles
 from app.eventlog.headers import plain
 from app.eventlog.sections import TimeColumn
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
 
 
-class Attribute(NamedTuple):
+class AttributeColumn(NamedTuple):
     values: pl.Series
     """One a row of the table, under the name by which the attribute was asked for."""
     of_case: bool
 
 
 def read_attributes(
-    table: Table, roles: Columns, source: LogSource, columns: Sequence[str], optional: Sequence[str] | None
-) -> list[Attribute]:
+    table: TextTable, roles: Roles, source: LogSource, columns: Sequence[str], optional: Sequence[str] | None
+) -> list[AttributeColumn]:
     wanted = [(name, header) for name in columns for header in require(table, name)]
     wanted += [(name, header) for name in optional or () for header in matching(table, name)]
     texts = {header for name in source.text_columns for header in matching(table, name)}
-    attributes: dict[tuple[str, bool], Attribute] = {}
+    attributes: dict[tuple[str, bool], AttributeColumn] = {}
 
     def read(name: str, header: str) -> None:
         of_case = plain(header) != header
@@ -39,7 +39,7 @@ def read_attributes(
                 values = _iso_times(table, header, source)
             else:
                 values = read_values(table, header, source.decimal, as_text=header in texts)
-            attributes[name, of_case] = Attribute(values.alias(name), of_case)
+            attributes[name, of_case] = AttributeColumn(values.alias(name), of_case)
 
     for name, header in wanted:
         read(name, header)
@@ -55,7 +55,7 @@ def read_attributes(
     return list(attributes.values())
 
 
-def _iso_times(table: Table, header: str, source: LogSource) -> pl.Series:
+def _iso_times(table: TextTable, header: str, source: LogSource) -> pl.Series:
     """A date without a time stays one."""
     (moments,) = parse_moments(table, [(header,)], source)
     local = moments.dt.convert_time_zone(source.timezone.key)

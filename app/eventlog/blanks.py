@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from app.eventlog.columns import Columns
+from app.eventlog.columns import Roles
 from app.eventlog.headers import BUPAR_ORDER
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 
 
-def blank_na(table: Table, roles: Columns) -> None:
+def blank_na(table: TextTable, roles: Roles) -> None:
     """Case ids and activities stay as they are."""
     frame, keep = table.frame, roles.case + roles.activity
     marked = [header for header in frame.columns if header not in keep and (frame[header] == "NA").any()]
@@ -16,7 +16,7 @@ def blank_na(table: Table, roles: Columns) -> None:
         table.notes.append("NA was read as a blank, as R writes it.")
 
 
-def _stands_for_blanks(frame: pl.DataFrame, roles: Columns, marked: list[str]) -> bool:
+def _stands_for_blanks(frame: pl.DataFrame, roles: Roles, marked: list[str]) -> bool:
     """No cell is empty, and NA comes and goes within a case, in a column with no such code as DE."""
     if any(frame.null_count().row(0)):
         return False

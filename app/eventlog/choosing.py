@@ -8,13 +8,13 @@ import polars as pl
 from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.stamps import is_clock
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 
 SAMPLE_ROWS = 2_000
 Headers = tuple[str, ...]
 
 
-def matching(table: Table, name: str) -> list[str]:
+def matching(table: TextTable, name: str) -> list[str]:
     """The columns that go by this name: an event's attribute, its case's, or both."""
     columns = table.frame.columns
     if exact := [header for header in columns if name in (header, headers.plain(header))]:
@@ -26,7 +26,7 @@ def matching(table: Table, name: str) -> list[str]:
     return loose if len(loose) == 1 and folded else []
 
 
-def require(table: Table, name: str, key: str | None = None) -> list[str]:
+def require(table: TextTable, name: str, key: str | None = None) -> list[str]:
     if found := matching(table, name):
         return found
     columns = list(map(headers.plain, table.headers))
@@ -35,7 +35,7 @@ def require(table: Table, name: str, key: str | None = None) -> list[str]:
     raise InvalidLog(f"it has no column {name!r}{f' for `{key}`' if key else ''}; {hint}")
 
 
-def choose(table: Table, key: str, named: Headers, exclude: Headers = ()) -> Headers:
+def choose(table: TextTable, key: str, named: Headers, exclude: Headers = ()) -> Headers:
     if named:
         return tuple(require(table, name, key)[0] for name in named if name)
     found = headers.usual(key, (header for header in table.frame.columns if header not in exclude))
@@ -47,7 +47,7 @@ def choose(table: Table, key: str, named: Headers, exclude: Headers = ()) -> Hea
     return tuple(found[:1])
 
 
-def varies(table: Table, case: Headers, columns: Headers) -> bool:
+def varies(table: TextTable, case: Headers, columns: Headers) -> bool:
     return changes(table.frame, case, columns) or table.frame.n_unique(case) == table.frame.height
 
 

@@ -9,7 +9,7 @@ from app.eventlog.choosing import SAMPLE_ROWS, Headers, changes, choose, listed,
 from app.eventlog.engine_rows import ONLY_IN_BPMN, is_kind
 from app.eventlog.lifecycle import lifecycle_share
 from app.eventlog.stamps import is_dated
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 from app.eventlog.time_columns import find_times
 
@@ -17,7 +17,7 @@ ID = re.compile(r"(id|key|number|nummer|no|nr)$")
 
 
 @dataclass(frozen=True)
-class Columns:
+class Roles:
     """Headers by task key. An empty tuple means that the log has no such column."""
 
     case: Headers
@@ -34,7 +34,7 @@ class Columns:
     cancelled: Headers = ()
 
 
-def find_columns(table: Table, source: LogSource) -> Columns:
+def find_columns(table: TextTable, source: LogSource) -> Roles:
     case, activity = choose(table, "case", source.case), choose(table, "activity", source.activity)
     if not case and any(header.startswith("ocel:") for header in table.headers):
         raise InvalidLog(headers.OBJECT_CENTRIC)
@@ -55,10 +55,10 @@ def find_columns(table: Table, source: LogSource) -> Columns:
     resource = choose(table, "resource", _named(source.resource))
     instance = choose(table, "instance", ())
     engine = _engine_columns(table, taken=activity)
-    return Columns(case, activity, timestamp, start, resource, lifecycle, instance, order, *engine)
+    return Roles(case, activity, timestamp, start, resource, lifecycle, instance, order, *engine)
 
 
-def _lifecycle_by_content(table: Table, step: Headers) -> Headers:
+def _lifecycle_by_content(table: TextTable, step: Headers) -> Headers:
     """A column such as `status` that moves from start to complete within one activity of one case."""
     for header in (header for header in table.frame.columns if header not in step):
         share = lifecycle_share(table.text(header, SAMPLE_ROWS))
@@ -72,7 +72,7 @@ def _lifecycle_by_content(table: Table, step: Headers) -> Headers:
     return ()
 
 
-def _engine_columns(table: Table, taken: Headers) -> tuple[Headers, ...]:
+def _engine_columns(table: TextTable, taken: Headers) -> tuple[Headers, ...]:
     folded = {header: headers.fold(header) for header in table.frame.columns if header not in taken}
     for header in (header for header, name in folded.items() if name in headers.KIND):
         if any(is_kind(kind, ONLY_IN_BPMN) for kind in table.text(header, SAMPLE_ROWS).drop_nulls().unique()):
@@ -81,7 +81,7 @@ def _engine_columns(table: Table, taken: Headers) -> tuple[Headers, ...]:
     return ()
 
 
-def _likely(table: Table, case: Headers, missing: list[str]) -> str:
+def _likely(table: TextTable, case: Headers, missing: list[str]) -> str:
     """A hint: a case has many values, each on several rows, and an activity changes within it."""
     sample = {header: table.text(header, SAMPLE_ROWS) for header in table.frame.columns}
     filled = [

@@ -8,12 +8,12 @@ from datetime import datetime
 import polars as pl
 
 from app.errors import InvalidLog
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 
 
 def cut_off(
-    table: Table, rows: pl.DataFrame, source: LogSource, until: datetime
+    table: TextTable, rows: pl.DataFrame, source: LogSource, until: datetime
 ) -> tuple[pl.DataFrame, dict[str, float]]:
     """The rows that were written before `until`, and the cases that would otherwise pass for finished."""
     if rows["timestamp"].has_nulls():

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 import polars as pl
 
-from app.eventlog.columns import Columns
+from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import BOUNDARY, CANCELLED, END, TASK, Element, Routing, is_kind, steps_among
 from app.eventlog.headers import fold
-from app.eventlog.table import NULLS, Table, translated
+from app.eventlog.table import NULLS, TextTable, translated
 
 
-def element_columns(table: Table, roles: Columns) -> dict[str, pl.Series]:
+def element_columns(table: TextTable, roles: Roles) -> dict[str, pl.Series]:
     """For each row, its element's `kind`, whether it was `cancelled`, and whether it `ends_case`."""
     kind = table.names(roles.kind[0]).fill_null("")
     cancelled = pl.repeat(False, len(kind), eager=True)
@@ -26,7 +26,7 @@ def element_columns(table: Table, roles: Columns) -> dict[str, pl.Series]:
     return {"kind": kind, "cancelled": cancelled.fill_null(False), "ends_case": ends_case}
 
 
-def element_names(table: Table, roles: Columns) -> pl.Series:
+def element_names(table: TextTable, roles: Roles) -> pl.Series:
     """What a row without a name goes by: its id, or else its kind, unless it is a task."""
     kind = table.names(roles.kind[0])
     unnamed = kind.set(kind.is_in([k for k in kind.unique().drop_nulls() if is_kind(k, TASK)]), None)

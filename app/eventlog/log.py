@@ -8,7 +8,7 @@ from operator import itemgetter
 
 import polars as pl
 
-from app.eventlog.columns import Columns
+from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import Routing
 from app.eventlog.trace import Trace, Value, events_of
 
@@ -23,7 +23,7 @@ class EventLog:
     """`case` (a number), `case_id`, `activity`, `timestamp` and `start` (in epoch seconds), `resource`."""
     event_attributes: pl.DataFrame
     case_attributes: pl.DataFrame
-    columns: Columns
+    columns: Roles
     notes: tuple[str, ...]
     """What was left out or assumed in reading."""
     routing: Routing

@@ -19,7 +19,7 @@ from app.eventlog.formats.opening import open_table
 from app.eventlog.lifecycle import completed_steps, tells_steps_apart
 from app.eventlog.log import EventLog
 from app.eventlog.rows import ordered_rows
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource, read_task
 
 COLUMN_KEYS = ("case", "activity", "timestamp", "start", "resource", "lifecycle", "order")
@@ -85,7 +85,7 @@ def _kind(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
 
 
-def _without_absent_columns(source: LogSource, table: Table) -> LogSource:
+def _without_absent_columns(source: LogSource, table: TextTable) -> LogSource:
     """Another export of the same process may use the usual headers where the first did not."""
     defaults = {}
     for key in COLUMN_KEYS:
@@ -108,7 +108,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _read(
-    table: Table,
+    table: TextTable,
     source: LogSource,
     columns: Sequence[str],
     optional: Sequence[str] | None,

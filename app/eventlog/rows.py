@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import polars as pl
 
 from app.eventlog.choosing import Headers
-from app.eventlog.columns import Columns
+from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import ORDER
 from app.eventlog.engine_table import element_columns, element_names
 from app.eventlog.lifecycle import transitions
-from app.eventlog.table import NULLS, Table, categories
+from app.eventlog.table import NULLS, TextTable, categories
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
@@ -19,7 +19,7 @@ NEARLY_ALL = 0.95
 ROUNDED_BY_EXCEL = r"^\d([.,]\d+)?E\+\d\d$"
 
 
-def ordered_rows(table: Table, roles: Columns, source: LogSource) -> pl.DataFrame:
+def ordered_rows(table: TextTable, roles: Roles, source: LogSource) -> pl.DataFrame:
     """Every row of the file, by case and time."""
     case_id = _joined(table, roles.case, "case", "|")
     unnamed = element_names(table, roles) if roles.kind else None
@@ -62,7 +62,7 @@ def _in_order(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 
 def _joined(
-    table: Table, headers: Headers, key: str, joint: str, unnamed: pl.Series | None = None
+    table: TextTable, headers: Headers, key: str, joint: str, unnamed: pl.Series | None = None
 ) -> pl.Series:
     parts = pl.DataFrame([table.names(header).alias(str(i)) for i, header in enumerate(headers)])
     if unnamed is not None:
@@ -80,7 +80,7 @@ def _joined(
     return parts.select(pl.concat_str(part, separator=joint, ignore_nulls=True)).to_series()
 
 
-def _times(table: Table, roles: Columns, source: LogSource) -> tuple[pl.Series, pl.Series]:
+def _times(table: TextTable, roles: Roles, source: LogSource) -> tuple[pl.Series, pl.Series]:
     """Each row's end and start. A step that was still running has only a start."""
     none = pl.repeat(None, table.frame.height, dtype=pl.Float64, eager=True)
     if not roles.timestamp:

@@ -4,7 +4,7 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog import dates
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 
 CLOCK = (
     r"(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,:](?<fraction>\d{1,9}))?)?"
@@ -22,7 +22,7 @@ RESPELT = {
 NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "nan", "NaN", "-", "00000000", "00.00.0000"]
 
 
-def stamp_text(table: Table, headers: tuple[str, ...]) -> pl.Series:
+def stamp_text(table: TextTable, headers: tuple[str, ...]) -> pl.Series:
     """One column's text, or a date column joined to a time column."""
     day = table.text(headers[0]).replace(NO_TIME, None)
     if len(headers) == 1:

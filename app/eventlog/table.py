@@ -18,7 +18,7 @@ KEPT_AS_TEXT = r'^="(.+)"$'  # how an export stops Excel from dropping leading z
 
 
 @dataclass
-class Table:
+class TextTable:
     frame: pl.DataFrame
     locate: Callable[[int], str]
     """Says where a row of the frame stands in the file."""
@@ -121,14 +121,14 @@ def compact(cells: pl.LazyFrame) -> pl.DataFrame:
     return cells.cast(dict.fromkeys(repetitive, pl.Categorical)).collect(engine="streaming")
 
 
-def table_below(header: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Table:
+def table_below(header: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> TextTable:
     """The rows under a header, without empty rows, comments, rules and repeats of the header."""
     frame = cells.rename(dict(zip(cells.columns, column_names(header), strict=True)))
     suspects = _rows_without_data(frame, header)
     numbers = pl.int_range(first_row, first_row + frame.height, dtype=pl.UInt32, eager=True)
     if suspects.any():
         frame, numbers = frame.filter(~suspects), numbers.filter(~suspects)
-    return Table(frame, lambda row: f"row {numbers[row]}")
+    return TextTable(frame, lambda row: f"row {numbers[row]}")
 
 
 def _rows_without_data(frame: pl.DataFrame, header: Sequence[str | None]) -> pl.Series:

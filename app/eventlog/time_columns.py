@@ -7,14 +7,16 @@ from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.choosing import SAMPLE_ROWS, Headers, changes, choose, listed, varies
 from app.eventlog.stamps import has_clock, is_clock, is_dated
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import is_counted
 
 FEW_CASES = 5
 
 
-def find_times(table: Table, source: LogSource, case: Headers, taken: set[str]) -> tuple[Headers, Headers]:
+def find_times(
+    table: TextTable, source: LogSource, case: Headers, taken: set[str]
+) -> tuple[Headers, Headers]:
     timestamp = choose(table, "timestamp", source.timestamp, source.start)
     timestamp = _with_clock(table, "timestamp", timestamp, source.timestamp)
     if source.timestamp and not timestamp:
@@ -48,7 +50,7 @@ def find_times(table: Table, source: LogSource, case: Headers, taken: set[str]) 
     return start, ()
 
 
-def _in_place_of(table: Table, constant: Headers, case: Headers, others: list[str]) -> Headers:
+def _in_place_of(table: TextTable, constant: Headers, case: Headers, others: list[str]) -> Headers:
     """A date that never changes within a case is the case's own, if another one does change."""
     dated = [h for h in others if is_dated(table.text(h, SAMPLE_ROWS)) and changes(table.frame, case, (h,))]
     if not dated:
@@ -62,7 +64,7 @@ def _in_place_of(table: Table, constant: Headers, case: Headers, others: list[st
     return _with_clock(table, "timestamp", (dated[0],), ())
 
 
-def _refuse_stray_clock(table: Table, timestamp: Headers, others: list[str]) -> None:
+def _refuse_stray_clock(table: TextTable, timestamp: Headers, others: list[str]) -> None:
     """Without its time of day, a day's events would silently stay in file order."""
     if timestamp[1:] or not _is_bare_date(table, timestamp[0]):
         return
@@ -78,7 +80,7 @@ def _refuse_stray_clock(table: Table, timestamp: Headers, others: list[str]) -> 
             )
 
 
-def _with_clock(table: Table, key: str, found: Headers, named: Headers) -> Headers:
+def _with_clock(table: TextTable, key: str, found: Headers, named: Headers) -> Headers:
     """A date column together with its time column, where the two stand apart."""
     if len(found) > 2:
         raise InvalidLog(f"`{key}` takes one column, or a date column and a time column")
@@ -91,23 +93,23 @@ def _with_clock(table: Table, key: str, found: Headers, named: Headers) -> Heade
     return found
 
 
-def _go_together(table: Table, date: str, clock: str) -> bool:
+def _go_together(table: TextTable, date: str, clock: str) -> bool:
     return _is_bare_date(table, date) and is_clock(table.text(clock, SAMPLE_ROWS))
 
 
-def _is_bare_date(table: Table, header: str) -> bool:
+def _is_bare_date(table: TextTable, header: str) -> bool:
     days = table.text(header, SAMPLE_ROWS)
     if days.count() and days.str.contains(r"^\d{5}$").all():  # Excel's days
         return is_counted(days)
     return not days.str.replace(r"00:00(:00)?", "").str.contains(":").any() and is_dated(days)
 
 
-def _could_be_timestamp(table: Table, header: str) -> bool:
+def _could_be_timestamp(table: TextTable, header: str) -> bool:
     sample = table.text(header, SAMPLE_ROWS)
     is_named = re.search(r"(time|stamp|date|zeit|^ts)$", headers.fold(header))
     return bool(is_named) or is_dated(sample) or is_counted(sample) or has_clock(sample)
 
 
-def _is_case_attribute(table: Table, case: Headers, start: Headers, timestamp: Headers) -> bool:
+def _is_case_attribute(table: TextTable, case: Headers, start: Headers, timestamp: Headers) -> bool:
     repeats = table.frame.select(case).filter(table.text(start[0]).is_not_null()).is_duplicated().any()
     return repeats and not varies(table, case, start) and varies(table, case, timestamp)

@@ -8,14 +8,14 @@ import polars as pl
 from app.errors import InvalidLog
 from app.eventlog import dates
 from app.eventlog.stamps import split_stamps, stamp_text
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 
 YEAR_FIRST = re.compile(r"\d{4}([-/])\d\d\1\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
 MICROSECONDS = pl.Datetime("us")
 
 
-class Count(NamedTuple):
+class TimeScale(NamedTuple):
     """A way to write a moment as one number. The ranges span the years in which logs were kept."""
 
     low: float
@@ -25,9 +25,9 @@ class Count(NamedTuple):
     local: bool = False
 
 
-COUNTS = (
-    Count(32_874, 58_440, 86_400e6, zero=25_569, local=True),  # Excel's days
-    *(Count(6e8 * scale, 1.99e9 * scale, 1e6 / scale) for scale in (1, 1e3, 1e6, 1e9)),  # Unix time
+SCALES = (
+    TimeScale(32_874, 58_440, 86_400e6, zero=25_569, local=True),  # Excel's days
+    *(TimeScale(6e8 * ticks, 1.99e9 * ticks, 1e6 / ticks) for ticks in (1, 1e3, 1e6, 1e9)),  # Unix time
 )
 
 
@@ -36,7 +36,7 @@ def is_counted(text: pl.Series) -> bool:
     return _counted(text) is not None
 
 
-def parse_moments(table: Table, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
+def parse_moments(table: TextTable, columns: list[tuple[str, ...]], source: LogSource) -> list[pl.Series]:
     """Each column in UTC. They are read together, since one may settle the other's order of day and month."""
     texts = [stamp_text(table, headers) for headers in columns]
     direct = [_in_one_step(text, source.date_format) for text in texts]
@@ -65,7 +65,7 @@ def _best(readings: dict[str, pl.Series]) -> list[str]:
     return [spelling for spelling, reading in readings.items() if reading.null_count() == fewest]
 
 
-def _refuse_unread(table: Table, name: str, text: pl.Series, wall: pl.Series, source: LogSource) -> None:
+def _refuse_unread(table: TextTable, name: str, text: pl.Series, wall: pl.Series, source: LogSource) -> None:
     if source.date_format:
         fault = f"does not fit `date_format` {source.date_format!r}"
     elif wall.count():
@@ -102,10 +102,10 @@ def _counted(text: pl.Series) -> pl.DataFrame | None:
     if not text.drop_nulls().head(1).str.contains(r"^[\d.,]+$").any():
         return None
     numbers = text.str.replace(",", ".").cast(pl.Float64, strict=False)
-    for count in COUNTS:
-        if numbers.count() == text.count() and numbers.is_between(count.low, count.high).all():
-            milliseconds = ((numbers - count.zero) * (count.microseconds / 1e3)).round().cast(pl.Int64)
-            return _moments((milliseconds * 1_000).cast(MICROSECONDS), local=count.local)
+    for scale in SCALES:
+        if numbers.count() == text.count() and numbers.is_between(scale.low, scale.high).all():
+            milliseconds = ((numbers - scale.zero) * (scale.microseconds / 1e3)).round().cast(pl.Int64)
+            return _moments((milliseconds * 1_000).cast(MICROSECONDS), local=scale.local)
     return None
 
 
@@ -127,7 +127,7 @@ def _moments(wall: pl.Series, local: bool) -> pl.DataFrame:
     return wall.to_frame("wall").with_columns(offset=pl.lit(None if local else 0, pl.Int64))
 
 
-def _in_utc(table: Table, moments: pl.DataFrame, zone: str) -> pl.Series:
+def _in_utc(table: TextTable, moments: pl.DataFrame, zone: str) -> pl.Series:
     """A time that the clocks repeated or skipped takes the offset from before the change, as in Python."""
     wall, hour = pl.when(pl.col("offset").is_null()).then("wall"), pl.duration(hours=1)
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from app.eventlog.table import NULLS, Table, categories, tidy, translated
+from app.eventlog.table import NULLS, TextTable, categories, tidy, translated
 
 BLANK = r"(?i)^(n/?a|#n/a|nan|null|none|nat|--?|[?.]|\\n|-?inf(inity)?|#[A-Z/0]+[!?])$"
 UNIT = r"[\p{Sc}%]|\b(?:EUR|USD|GBP|CHF)\b"
@@ -14,7 +14,7 @@ CODE = r"^(0\d+|\d{16,})$"  # a number would lose the leading zero or the last d
 MOSTLY = 0.8
 
 
-def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -> pl.Series:
+def read_values(table: TextTable, header: str, decimal: str | None, as_text: bool) -> pl.Series:
     """Floats where the column holds numbers, and otherwise categories. Blanks are null."""
     cells = table.frame[header]
     counts = cells.drop_nulls().alias("cell").value_counts()
@@ -31,7 +31,7 @@ def read_values(table: Table, header: str, decimal: str | None, as_text: bool) -
     return translated(cells, counts["cell"], values)
 
 
-def _numbers(table: Table, header: str, distinct: pl.DataFrame, decimal: str | None) -> pl.Series | None:
+def _numbers(table: TextTable, header: str, distinct: pl.DataFrame, decimal: str | None) -> pl.Series | None:
     text, bare = distinct["text"], _bare(distinct["text"])
     readings = {mark: _read(bare, mark) for mark in ([decimal] if decimal else SPELLINGS)}
 

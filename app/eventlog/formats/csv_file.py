@@ -10,13 +10,13 @@ import polars as pl
 from app.errors import InvalidLog
 from app.eventlog.decoding import WESTERN, decode
 from app.eventlog.limits import check_shape
-from app.eventlog.table import HEAD_ROWS, Table, compact, find_header, table_below
+from app.eventlog.table import HEAD_ROWS, TextTable, compact, find_header, table_below
 
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 2**17 - 1  # no field in it can pass the csv module's limit
 
 
-def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> Table:
+def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> TextTable:
     if (decoded := decode(data, encoding)) is None:
         wanted = encoding or "Unicode or Windows-1252"
         raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
@@ -29,7 +29,7 @@ def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> Tab
     return table
 
 
-def _parse(text: bytes, expected: frozenset[str]) -> Table:
+def _parse(text: bytes, expected: frozenset[str]) -> TextTable:
     if b"\0" in text:
         line = text.count(b"\n", 0, text.index(b"\0")) + 1
         raise InvalidLog(f"line {line} holds a NUL character, so the file is damaged or is not text")

@@ -14,7 +14,7 @@ from app.eventlog.formats.parquet_file import read_parquet
 from app.eventlog.formats.xlsx_file import read_xlsx
 from app.eventlog.headers import OBJECT_CENTRIC, expected, fold, plain
 from app.eventlog.limits import check_bytes
-from app.eventlog.table import Table
+from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 
 GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
@@ -30,7 +30,7 @@ NO_CONTENT = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
 MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|log|html)")
 
 
-def open_table(source: LogSource, attributes: Sequence[str] | None) -> Table:
+def open_table(source: LogSource, attributes: Sequence[str] | None) -> TextTable:
     """The file's cells. A reader may leave out attributes other than those named (None names all)."""
     data, headers = _unpacked(source.path), expected(source)
     if not data or data.isspace():

@@ -4,10 +4,10 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog.limits import check_shape
-from app.eventlog.table import Table, column_names, compact
+from app.eventlog.table import TextTable, column_names, compact
 
 
-def read_parquet(data: bytes) -> Table:
+def read_parquet(data: bytes) -> TextTable:
     try:
         cells = pl.scan_parquet(data)
         schema = cells.collect_schema()
@@ -18,7 +18,7 @@ def read_parquet(data: bytes) -> Table:
             for i, (kind, name) in enumerate(columns)
             if not kind.is_nested()
         ]
-        return Table(compact(cells.select(flat)), lambda row: f"row {row + 1}")
+        return TextTable(compact(cells.select(flat)), lambda row: f"row {row + 1}")
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InvalidLog(f"it is not readable Parquet: {str(error).splitlines()[0]}") from error
 

@@ -15,7 +15,7 @@ from pm4py.objects.log.importer.xes.variants import iterparse
 from app.errors import InvalidLog
 from app.eventlog.headers import OBJECT_CENTRIC, fold, plain
 from app.eventlog.limits import check_shape
-from app.eventlog.table import Table, compact
+from app.eventlog.table import TextTable, compact
 
 CASE = "case:concept:name"
 LIFECYCLE = ("lifecycle:transition", "lifecycle:state")
@@ -25,7 +25,7 @@ SAFE: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_networ
 Step = tuple[str, Any]
 
 
-def read_xes(data: bytes, wanted: frozenset[str] | None) -> Table:
+def read_xes(data: bytes, wanted: frozenset[str] | None) -> TextTable:
     """One row an event. Only dates and the `wanted` attributes (folded; None for all) are kept."""
     passed_over: list[str] = []
 
@@ -100,7 +100,7 @@ def _steps(element: Any, is_wanted: Callable[[str], bool]) -> Iterator[Step]:
     yield "end", element
 
 
-def _table(batches: Iterable[list[Any]], defaults: dict[str, str]) -> Table:
+def _table(batches: Iterable[list[Any]], defaults: dict[str, str]) -> TextTable:
     frames, names, empty, events = [pl.DataFrame(schema={CASE: pl.String})], Counter[str](), 0, 0
     keys: dict[str, None] = {}
     for number, batch in enumerate(batches):
@@ -122,7 +122,7 @@ def _table(batches: Iterable[list[Any]], defaults: dict[str, str]) -> Table:
         case = frame[CASE][row]
         return f"event {(frame[CASE][: row + 1] == case).sum()} of case {case!r}"
 
-    table = Table(frame, locate)
+    table = TextTable(frame, locate)
     if empty:
         table.notes.append(f"Traces without events were left out: {empty:,}.")
     if repeats := names.total() - len(names):

@@ -11,13 +11,13 @@ import polars as pl
 
 from app.errors import InvalidLog
 from app.eventlog.limits import MAX_SHEET_CELLS, check_bytes, check_shape
-from app.eventlog.table import HEAD_ROWS, Header, Table, find_header, table_below
+from app.eventlog.table import HEAD_ROWS, Header, TextTable, find_header, table_below
 
 ADDRESS = rb"""r(?<=\sr)\s*=\s*["']"""
 COLUMN, ROW = ADDRESS + rb"([A-Za-z]+)\d", ADDRESS + rb"[A-Za-z]*(\d+)"
 
 
-def read_xlsx(data: bytes, expected: frozenset[str], sheet: str | None) -> Table:
+def read_xlsx(data: bytes, expected: frozenset[str], sheet: str | None) -> TextTable:
     try:
         _check_size(data)
         sheets = _sheets(fastexcel.read_excel(data), sheet)
