@@ -7,7 +7,7 @@ from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.choosing import SAMPLE_ROWS, Headers, changes, choose, listed, varies
 from app.eventlog.engine_rows import ONLY_IN_BPMN, is_kind
-from app.eventlog.lifecycle import lifecycle_share
+from app.eventlog.lifecycle import COMPLETE, START, starts_and_completes, transitions
 from app.eventlog.stamps import is_dated
 from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
@@ -45,7 +45,6 @@ def find_columns(table: TextTable, source: LogSource) -> Roles:
             f"{' and '.join(f'`{key}`' for key in missing)} in [log] to one of {listed(table.headers)}"
             + _likely(table, case, missing)
         )
-    timestamp, start = find_times(table, source, case, taken={*case, *activity})
     lifecycle = choose(table, "lifecycle", _named(source.lifecycle), exclude=activity)
     if source.lifecycle is None and not lifecycle:
         lifecycle = _lifecycle_by_content(table, case + activity)
@@ -54,6 +53,7 @@ def find_columns(table: TextTable, source: LogSource) -> Roles:
         order = (headers.BUPAR_ORDER,)
     resource = choose(table, "resource", _named(source.resource))
     instance = choose(table, "instance", ())
+    timestamp, start = find_times(table, source, case, taken={*case, *activity, *resource, *instance, *order})
     engine = _engine_columns(table, taken=activity)
     return Roles(case, activity, timestamp, start, resource, lifecycle, instance, order, *engine)
 
@@ -61,14 +61,10 @@ def find_columns(table: TextTable, source: LogSource) -> Roles:
 def _lifecycle_by_content(table: TextTable, step: Headers) -> Headers:
     """A column such as `status` that moves from start to complete within one activity of one case."""
     for header in (header for header in table.frame.columns if header not in step):
-        share = lifecycle_share(table.text(header, SAMPLE_ROWS))
-        if share > 0.5 and changes(table.frame, step, (header,)):
-            if share < 1:
-                raise InvalidLog(
-                    f"{header!r} holds starts and completions among other words. In [log], "
-                    'set `lifecycle` to it, or to "" if every row is an event'
-                )
-            return (header,)
+        if starts_and_completes(table.text(header, SAMPLE_ROWS)):
+            rows = table.frame.select(*dict.fromkeys(step), transitions(table.text(header)).alias(header))
+            if changes(rows.filter(rows[header].is_in([START, COMPLETE])), step, (header,)):
+                return (header,)
     return ()
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import BOUNDARY, CANCELLED, END, TASK, Element, Routing, is_kind, steps_among
 from app.eventlog.headers import fold
-from app.eventlog.table import NULLS, TextTable, translated
+from app.eventlog.table import NO_NAME, TextTable, translated
 
 
 def element_columns(table: TextTable, roles: Roles) -> dict[str, pl.Series]:
@@ -15,12 +15,18 @@ def element_columns(table: TextTable, roles: Roles) -> dict[str, pl.Series]:
     kind = table.names(roles.kind[0]).fill_null("")
     cancelled = pl.repeat(False, len(kind), eager=True)
     for header in roles.cancelled:
-        cells = table.names(header).replace(NULLS, None).str.to_lowercase()
+        cells = table.names(header).replace(NO_NAME, None).str.to_lowercase()
         cells = (
             cells.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String).fill_null(cells)
         )
-        marks = [*CANCELLED, "1"] if fold(header) in CANCELLED else CANCELLED
-        cancelled |= cells.is_not_null() if fold(header) == "deletereason" else cells.is_in(marks)
+        if fold(header) != "deletereason":
+            cancelled |= cells.is_in([*CANCELLED, "1"] if fold(header) in CANCELLED else CANCELLED)
+        elif cells.count():
+            cancelled |= cells.is_not_null()
+            table.notes.append(
+                f"{header!r} marks cancelled tasks, which Flowable's API does not. If the model will be "
+                "sent that API's `history`, leave the column out of the export."
+            )
     kinds = kind.unique()
     ends_case = translated(kind, kinds, pl.Series([is_kind(each, END) for each in kinds]))
     return {"kind": kind, "cancelled": cancelled.fill_null(False), "ends_case": ends_case}

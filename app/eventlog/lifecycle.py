@@ -3,54 +3,57 @@
 import polars as pl
 
 from app.errors import InvalidLog
-from app.eventlog.table import translated
+from app.eventlog.table import NO_NAME, TextTable, translated
 
-COMPLETE = ["complete", "completed", "end", "ended", "finish", "finished", "done", "stop", "stopped"]
-START = ["start", "started", "begin"]
-ABORT = ["ate_abort", "pi_abort", "abort_activity", "abort_case"]
-# The other transitions of the XES standard. A word outside the standard marks an event of its own.
-PASSING = [
-    "schedule",
-    "scheduled",
-    "assign",
-    "reassign",
-    "suspend",
-    "resume",
-    "withdraw",
-    "autoskip",
-    "manualskip",
-]
-# XES's other model, `lifecycle:state`, as transitions. The first pattern that fits counts.
-STATES = {
-    r"^closed\.completed.*": "complete",
-    r"^closed\..*": "ate_abort",
-    r"^open\.running(\.inprogress)?$": "start",
-    r"^open\..*": "schedule",
+START, COMPLETE, ABORT, PASS = "start", "complete", "abort", "pass"
+# XES's transitions and states, and other tools' words for them. The first pattern that fits counts.
+SPELLINGS = {
+    COMPLETE: r"completed?|(end|finish)(ed)?|done|stop(ped)?|closed\.completed.*",
+    START: r"start(ed)?|begin|begun|open\.running(\.inprogress)?",
+    ABORT: r"((ate|pi)_)?abort(ed|_activity|_case)?|cancel(l?ed)?|terminated?|fail(ed)?|closed\..*",
+    PASS: r"(schedule|resume|pause)d?|((re)?assign|suspend)(ed)?|withdrawn?|\w*skip(ped)?|open\..*",
 }
+TRANSITIONS = list(SPELLINGS)
 STEP = ("case", "activity", "instance")
 
 
 def transitions(words: pl.Series) -> pl.Series:
+    """Each word as one of TRANSITIONS, or else in lower case."""
     distinct = words.unique().drop_nulls()
-    spelled = distinct.str.to_lowercase()
-    for state, transition in STATES.items():
-        spelled = spelled.str.replace(state, transition)
+    spelled = distinct.replace(NO_NAME, None).str.to_lowercase().replace("unknown", None)
+    for transition, spelling in SPELLINGS.items():
+        spelled = spelled.str.replace(f"^(?:{spelling})$", transition)
     return translated(words, distinct, spelled)
 
 
-def lifecycle_share(words: pl.Series) -> float:
-    """How many of these are transitions; none, unless there are both starts and completions."""
-    used = transitions(words.drop_nulls())
-    if not (used.is_in(START).any() and used.is_in(COMPLETE).any()):
-        return 0
-    return int(used.is_in(START + COMPLETE + ABORT + PASSING).sum()) / len(used)
+def read_transitions(table: TextTable, header: str) -> pl.Series:
+    """Beside completions, an unknown word could be a step of its own, part of one, or its failure."""
+    words = table.names(header)
+    used = transitions(words)
+    if (used == COMPLETE).any():
+        table.refuse(
+            ~used.is_in(TRANSITIONS),
+            lambda row: (
+                f"{header!r} marks completions, but {words[row]!r} is no lifecycle transition. Replace it "
+                "with start, complete, suspend or abort. If every row is a step, add the column to "
+                '`activity` in [log], or set `lifecycle = ""`'
+            ),
+        )
+    elif (used == START).any() and used.n_unique() > 1:
+        table.notes.append(f"{header!r} marks starts but no completions, so every row is taken as a step.")
+    return used
+
+
+def starts_and_completes(words: pl.Series) -> bool:
+    return {START, COMPLETE} <= set(transitions(words.unique()))
 
 
 def tells_steps_apart(activities: pl.Series, words: pl.Series) -> bool:
-    """Whether these are mostly statuses, such as "Wait for user", of which an activity has several."""
-    rows = pl.DataFrame({"activity": activities, "word": words}).drop_nulls()
-    standard = transitions(rows["word"]).is_in(START + COMPLETE + ABORT + PASSING)
-    return standard.sum() < rows.height / 2 and rows.n_unique() > rows["activity"].n_unique()
+    """Whether these are statuses, such as "Wait for user", of which an activity has several."""
+    rows = pl.DataFrame({"activity": activities, "word": transitions(words)}).drop_nulls()
+    statuses = (~rows["word"].is_in(TRANSITIONS)).sum()
+    enough = rows.height / 2 if starts_and_completes(words) else 0
+    return statuses > enough and rows.n_unique() > rows["activity"].n_unique()
 
 
 def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
@@ -79,13 +82,11 @@ def completed_steps(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 
 def _completions(rows: pl.DataFrame) -> pl.DataFrame:
-    transition = pl.col("lifecycle")
-    is_event = ~transition.is_in(START + ABORT + PASSING).fill_null(False)
-    if not rows["lifecycle"].is_in(COMPLETE).any() or rows.select(is_event.all()).item():
+    transition = pl.col("lifecycle").fill_null(COMPLETE)
+    is_event = transition == COMPLETE
+    if not rows["lifecycle"].is_in([COMPLETE]).any() or rows.select(is_event.all()).item():
         return rows.with_columns(opened_by=pl.lit(None, pl.UInt32))
-    ends = rows.filter(transition.is_in(START + ABORT) | is_event).with_columns(
-        opens=transition.is_in(START).fill_null(False)
-    )
+    ends = rows.filter(transition != PASS).with_columns(opens=transition == START)
     by_resource = _pair(ends, (*STEP, "resource"))
     paired = pl.concat([by_resource["position"], by_resource["opened_by"]]).implode()
     pairs = pl.concat([by_resource, _pair(ends.filter(~pl.col("position").is_in(paired)), STEP)])

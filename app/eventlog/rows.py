@@ -8,8 +8,8 @@ from app.eventlog.choosing import Headers
 from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import ORDER
 from app.eventlog.engine_table import element_columns, element_names
-from app.eventlog.lifecycle import transitions
-from app.eventlog.table import NULLS, TextTable, categories
+from app.eventlog.lifecycle import read_transitions
+from app.eventlog.table import NO_NAME, TextTable, categories
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import parse_moments
 from app.eventlog.values import read_values
@@ -29,16 +29,15 @@ def ordered_rows(table: TextTable, roles: Roles, source: LogSource) -> pl.DataFr
     def words(headers: Headers) -> pl.Series | pl.Expr:
         return table.names(headers[0]) if headers else pl.lit(None, pl.String)
 
+    lifecycle = read_transitions(table, roles.lifecycle[0]) if roles.lifecycle else words(())
     rows = pl.DataFrame({"case_id": case_id}).with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         activity=activity.cast(categories()),
         timestamp=end.fill_null(start),
         running=end.is_null() & start.is_not_null(),
         start=start,
-        resource=words(roles.resource).replace(NULLS, None).cast(categories()),
-        lifecycle=(transitions(table.names(roles.lifecycle[0])) if roles.lifecycle else words(())).cast(
-            categories()
-        ),
+        resource=words(roles.resource).replace(NO_NAME, None).cast(categories()),
+        lifecycle=lifecycle.cast(categories()),
         instance=words(roles.instance),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
         routing=False,
@@ -66,7 +65,7 @@ def _joined(
 ) -> pl.Series:
     parts = pl.DataFrame([table.names(header).alias(str(i)) for i, header in enumerate(headers)])
     if unnamed is not None:
-        parts = parts.with_columns(parts.to_series().replace(NULLS, None).fill_null(unnamed))
+        parts = parts.with_columns(parts.to_series().replace(NO_NAME, None).fill_null(unnamed))
     blank = parts.select(pl.all_horizontal(pl.all().is_null())).to_series()
     table.refuse(blank, lambda _: f"the {key} ({', '.join(map(repr, headers))}) is empty")
     for column in parts if key == "case" else ():

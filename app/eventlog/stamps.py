@@ -19,6 +19,13 @@ RESPELT = {
     r"^(\d\d\pL{3}\d+):": "$1 ",  # SAS
     r"^\pL{3} (\pL{3} \d\d?) (\d\d:.+) (\d{4})$": "$1 $3 $2",  # Java
 }
+# Dates and times of day by their shape alone, in any language.
+DATE_SHAPES = (
+    r"\b\d\d?\D{1,16}(19|20)\d\d(\D|$)",  # 15. März 2024
+    r"\b(19|20)\d\d\D{1,16}\d\d?(\D|$)",  # 2024. március 15.
+    r"^\d\d?[-/. ]*\pL{3,}[-/. ]*\d\d\b",  # 15-MAI-24
+)
+BARE_CLOCK = r"^([01]?\d|2[0-4])([0-5]\d[0-5]\d|\.[0-5]\d\.[0-5]\d| ?h ?[0-5]\d)$"  # 140000, 14.00.00, 14h00
 NO_TIME = ["NULL", "null", "\\N", "NA", "N/A", "NaT", "nan", "NaN", "-", "00000000", "00.00.0000"]
 
 
@@ -74,9 +81,21 @@ def is_clock(text: pl.Series) -> bool:
     return _mostly(text.str.replace(EXCEL_DAY_ZERO, "").str.contains(CLOCK_ONLY))
 
 
-def has_clock(text: pl.Series) -> bool:
-    """Whether most of these hold a time of day and a year, even in a spelling that cannot be read."""
-    return _mostly(text.str.contains(r"\d:\d\d") & text.str.contains(r"(19|20)\d\d"))
+def looks_like_clock(text: pl.Series) -> bool:
+    """Whether these could be times of day, even in a spelling that cannot be read."""
+    if text.str.contains(":").any():
+        return is_clock(text)
+    text = text.replace(NO_TIME, None)
+    if text.str.contains(r"^\d{4}$").all() and text.str.starts_with("0").any():  # 0910
+        text = text + "00"
+    # Stored as numbers, the times before one o'clock have four digits or fewer.
+    return (text.str.len_chars() > 4).any() and text.str.zfill(5).str.contains(BARE_CLOCK).all()
+
+
+def looks_like_date(text: pl.Series) -> bool:
+    """Whether most of these could be dates, even in a spelling that cannot be read."""
+    has_clock_and_year = text.str.contains(r"\d:\d\d") & text.str.contains(r"(19|20)\d\d")
+    return _mostly(has_clock_and_year | text.str.contains("|".join(DATE_SHAPES))) or is_dated(text)
 
 
 def is_dated(text: pl.Series) -> bool:

@@ -13,7 +13,8 @@ from app.eventlog.headers import fold
 from app.eventlog.trace import PADDING
 
 HEAD_ROWS = 50
-NULLS = ["NULL", "null", "\\N", "nan", "NaN", "<NA>"]  # as databases and pandas write a blank
+NULLS = ["NULL", "null", "\\N", "nan", "NaN", "<NA>", "#N/A"]  # a blank from a database, pandas or Excel
+NO_NAME = [*NULLS, "None", "none", "NONE", "N/A", "n/a"]  # these may be categories, but name nobody
 KEPT_AS_TEXT = r'^="(.+)"$'  # how an export stops Excel from dropping leading zeros
 
 

@@ -6,12 +6,12 @@ import re
 from app.errors import InvalidLog
 from app.eventlog import headers
 from app.eventlog.choosing import SAMPLE_ROWS, Headers, changes, choose, listed, varies
-from app.eventlog.stamps import has_clock, is_clock, is_dated
+from app.eventlog.stamps import is_clock, is_dated, looks_like_clock, looks_like_date
 from app.eventlog.table import TextTable
 from app.eventlog.task import LogSource
 from app.eventlog.timestamps import is_counted
 
-FEW_CASES = 5
+NAMED_AS_TIME = re.compile(r"(time|stamp|date|datum|zeit|^ts)$")
 
 
 def find_times(
@@ -27,57 +27,67 @@ def find_times(
             f"{start[0]!r} never changes within a case, so it is not taken as each step's start."
         )
         start = ()
+    others = [header for header in table.frame.columns if header not in {*taken, *timestamp, *start}]
+    if not source.start:
+        _refuse_stray_clock(table, "start", start, case, others)
     if source.timestamp:
         return timestamp, start
-    others = [header for header in table.frame.columns if header not in {*taken, *timestamp, *start}]
-    if timestamp:
-        _refuse_stray_clock(table, timestamp, others)
-        # In a few cases, steps with their own starts may well end together.
-        suspect = not varies(table, case, timestamp) and (not start or table.frame.n_unique(case) > FEW_CASES)
-        if suspect and (rival := _in_place_of(table, timestamp, case, list(start[:1]) or others)):
-            return rival, ()
+    if not timestamp:
+        _refuse_stray_dates(table, case, others)
+        return start, ()
+    _refuse_stray_clock(table, "timestamp", timestamp, case, others)
+    if varies(table, case, timestamp) or not (rival := _in_place_of(table, timestamp, start, case, others)):
         return timestamp, start
-    dated = [
-        header for header in others if _could_be_timestamp(table, header) and varies(table, case, (header,))
-    ]
-    if dated:  # reading on would silently put the events in file order
+    table.notes.append(
+        f"{timestamp[0]!r} never changes within a case, so {rival[0]!r} is taken as the timestamp."
+    )
+    _refuse_stray_clock(table, "timestamp", rival, case, others)
+    return rival, ()
+
+
+def _in_place_of(
+    table: TextTable, constant: Headers, start: Headers, case: Headers, others: list[str]
+) -> Headers:
+    """A date that never changes within a case is the case's own, if another one does change."""
+    if start and changes(table.frame, case, start):
+        return start if _repeats(table, case, constant) > 1 else ()  # two steps may well end together
+    rivals = [h for h in others if _looks_like_moments(table, h) and changes(table.frame, case, (h,))]
+    readable = tuple(header for header in rivals if is_dated(table.text(header, SAMPLE_ROWS)))
+    if rivals and len(readable) != 1:
+        raise InvalidLog(
+            f"{constant[0]!r} never changes within a case, and {listed(rivals)} could "
+            f"{'each be' if rivals[1:] else 'be'} the timestamp; set `timestamp` in [log]"
+        )
+    return _with_clock(table, "timestamp", readable, ())
+
+
+def _refuse_stray_dates(table: TextTable, case: Headers, others: list[str]) -> None:
+    """Without them, the events would silently stay in file order."""
+    suspects = (h for h in others if NAMED_AS_TIME.search(headers.fold(h)) or _looks_like_moments(table, h))
+    if dated := [header for header in suspects if varies(table, case, (header,))]:
         likely = _with_clock(table, "timestamp", (dated[0],), ())
         raise InvalidLog(
             f"no column is known as the timestamp, but {listed(dated)} may hold it. In [log], set "
-            f"`timestamp = {json.dumps(likely if likely[1:] else likely[0], ensure_ascii=False)}`, "
-            'or `timestamp = ""` to read the events in file order'
+            f'{_setting("timestamp", likely)}, or `timestamp = ""` to read the events in file order'
         )
-    return start, ()
 
 
-def _in_place_of(table: TextTable, constant: Headers, case: Headers, others: list[str]) -> Headers:
-    """A date that never changes within a case is the case's own, if another one does change."""
-    dated = [h for h in others if is_dated(table.text(h, SAMPLE_ROWS)) and changes(table.frame, case, (h,))]
-    if not dated:
-        return ()
-    cause = f"{constant[0]!r} never changes within a case"
-    if dated[1:]:
-        raise InvalidLog(
-            f"{cause}, and {listed(dated)} could each be the timestamp; set `timestamp` in [log]"
-        )
-    table.notes.append(f"{cause}, so {dated[0]!r} is taken as the timestamp.")
-    return _with_clock(table, "timestamp", (dated[0],), ())
-
-
-def _refuse_stray_clock(table: TextTable, timestamp: Headers, others: list[str]) -> None:
+def _refuse_stray_clock(table: TextTable, key: str, day: Headers, case: Headers, others: list[str]) -> None:
     """Without its time of day, a day's events would silently stay in file order."""
-    if timestamp[1:] or not _is_bare_date(table, timestamp[0]):
+    if len(day) != 1 or not _is_bare_date(table, day[0]):
         return
-    dates = [header for header in others if _is_bare_date(table, header)]
+    dates = [header for header in others if header not in day and _is_bare_date(table, header)]
     spoken_for = {name for date in dates for name in headers.clock_names(date)}
     for header in (header for header in others if headers.fold(header) not in spoken_for):
-        cells = table.text(header, SAMPLE_ROWS)
-        if cells.str.contains(":").any() and is_clock(cells):
-            both, alone = (json.dumps(key, ensure_ascii=False) for key in ([*timestamp, header], *timestamp))
+        if looks_like_clock(table.text(header, SAMPLE_ROWS)) and varies(table, case, (header,)):
             raise InvalidLog(
-                f"{header!r} may hold the time of day for {timestamp[0]!r}. In [log], set "
-                f"`timestamp = {both}`, or `timestamp = {alone}` if it does not"
+                f"{header!r} may hold the time of day for {day[0]!r}. In [log], set "
+                f"{_setting(key, (*day, header))}, or {_setting(key, day)} if it does not"
             )
+
+
+def _setting(key: str, columns: Headers) -> str:
+    return f"`{key} = {json.dumps(columns if columns[1:] else columns[0], ensure_ascii=False)}`"
 
 
 def _with_clock(table: TextTable, key: str, found: Headers, named: Headers) -> Headers:
@@ -104,12 +114,18 @@ def _is_bare_date(table: TextTable, header: str) -> bool:
     return not days.str.replace(r"00:00(:00)?", "").str.contains(":").any() and is_dated(days)
 
 
-def _could_be_timestamp(table: TextTable, header: str) -> bool:
+def _looks_like_moments(table: TextTable, header: str) -> bool:
     sample = table.text(header, SAMPLE_ROWS)
-    is_named = re.search(r"(time|stamp|date|zeit|^ts)$", headers.fold(header))
-    return bool(is_named) or is_dated(sample) or is_counted(sample) or has_clock(sample)
+    return looks_like_date(sample) or is_counted(sample)
 
 
 def _is_case_attribute(table: TextTable, case: Headers, start: Headers, timestamp: Headers) -> bool:
-    repeats = table.frame.select(case).filter(table.text(start[0]).is_not_null()).is_duplicated().any()
-    return repeats and not varies(table, case, start) and varies(table, case, timestamp)
+    return (
+        _repeats(table, case, start) > 0 and not varies(table, case, start) and varies(table, case, timestamp)
+    )
+
+
+def _repeats(table: TextTable, case: Headers, column: Headers) -> int:
+    """How many rows fill this column after an earlier row of their case did."""
+    filled = table.frame.select(case).filter(table.text(column[0]).is_not_null())
+    return filled.height - filled.n_unique()

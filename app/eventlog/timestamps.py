@@ -71,7 +71,7 @@ def _refuse_unread(table: TextTable, name: str, text: pl.Series, wall: pl.Series
     elif wall.count():
         fault = "is not a date like the others in that column"
     else:
-        fault = "is not a date; export the log with full dates, or set `date_format` in [log]"
+        fault = "is not a date; export full dates with numbered months, or set `date_format` in [log]"
     table.refuse(wall.is_null() & text.is_not_null(), lambda row: f"{text[row]!r} in {name} {fault}")
 
 

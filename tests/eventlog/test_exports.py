@@ -44,7 +44,7 @@ def test_a_status_of_the_whole_case_is_no_lifecycle(read):
 
 def test_a_status_that_is_only_mostly_a_lifecycle_is_refused(read, refusal):
     content = export("lifecycle-under-status.csv").replace(b"schedule", b"parked")
-    assert "set `lifecycle`" in refusal(content)
+    assert "set `lifecycle = " in refusal(content)
     assert len(read(content, lifecycle="")[0].events) == 4
 
 
@@ -143,3 +143,60 @@ def test_a_zip_archive_of_one_log_is_read(read, refusal):
     assert read(zipped(**{"log.csv": inside, "__MACOSX/._log.csv": "x"})) == read(inside)
     assert "archive of 2 files" in refusal(zipped(a=inside, b=inside))
     assert "too large" in refusal(zipped(log="1,A\n" * 10**7))
+
+
+@pytest.mark.parametrize(
+    "day",
+    ["{}-MAI-24", "{}OKT24", "{}. März 2024", "{} de marzo de 2024", "March {}th, 2024", "2024년 3월 {}일"],
+)
+@pytest.mark.parametrize(("header", "cell"), [("", ""), (",end_date", ",2024-12-01")])
+def test_dates_in_any_language_are_never_passed_over(refusal, day, header, cell):
+    rows = "".join(f'1,A,"{day.format(number)}"{cell}\n' for number in (15, 14))
+    message = refusal(f"case,activity,CHANGED_AT{header}\n{rows}")
+    assert "'CHANGED_AT'" in message and "`timestamp" in message
+
+
+@pytest.mark.parametrize(
+    "clocks", [("140000", "91000"), ("1400", "0910"), ("14.00.00", "09.10.00"), ("14h00", "9h10")]
+)
+@pytest.mark.parametrize(("day", "key"), [("Date", "timestamp"), ("Start", "start")])
+def test_a_clock_without_colons_is_not_dropped(refusal, clocks, day, key):
+    content = "case,activity,{},CPUTM\n1,B,20260301,{}\n1,A,20260301,{}\n".format(day, *clocks)
+    assert f'`{key} = ["{day}", "CPUTM"]`' in refusal(content)
+
+
+def test_a_packed_clock_is_read_once_it_is_named(read):
+    content = "case,activity,Date,CPUTM\n1,B,20260301,140000\n1,A,20260301,91000\n"
+    assert times(read(content, timestamp=["Date", "CPUTM"])) == [at("09:10"), at("14:00")]
+
+
+def test_amounts_and_staff_numbers_are_no_clocks(read):
+    rows = "1,A,20260301,100001,20000,12,17500\n1,B,20260302,100002,20000,30,12000\n"
+    assert read("case,activity,Date,User,Loan,Items,Cost\n" + rows)[0].activities == ("A", "B")
+
+
+def test_the_end_of_the_case_is_no_end_of_its_steps(read):
+    plain = export("case-end-date.csv")
+    assert read(plain.replace(b"created_at", b"start_time")) == read(plain)
+    rows = "1,B,2026-02-01,2026-03-09,2026-03-01 10:00\n1,A,2026-02-01,2026-03-09,2026-03-01 09:00\n"
+    assert times(read("case,activity,start_date,end_date,made\n" + rows)) == [at("09:00"), at("10:00")]
+
+
+def test_cases_with_one_step_done_and_one_running_keep_their_ends(read):
+    rows = "".join(f"{n},A,2026-03-01 09:00,2026-03-01 09:10\n{n},B,2026-03-01 09:20,\n" for n in range(9))
+    assert minutes(read("case,activity,start,end\n" + rows)) == [("A", 10)]
+
+
+@pytest.mark.parametrize(("word", "category"), [("None", "None"), ("N/A", "N/A"), ("#N/A", None)])
+def test_a_word_for_nobody_is_no_resource(read, word, category):
+    (trace,) = read(f"case,activity,resource,cover\n1,A,{word},{word}\n1,B,Nan,full\n", "cover")
+    assert [event.resource for event in trace.events] == [None, "Nan"]
+    assert trace.events[0].attributes.get("cover") == category
+
+
+@pytest.mark.parametrize("blank", ["", "None"])
+def test_flowables_reasons_come_with_what_its_api_lacks(log_of, blank):
+    rows = f"1,A,userTask,{blank}\n1,B,userTask,boundary event (late)\n"
+    log = log_of("PROC_INST_ID_,ACT_NAME_,ACT_TYPE_,DELETE_REASON_\n" + rows)
+    assert log.activities == {"A"}
+    assert any("leave the column out" in note for note in log.notes)
