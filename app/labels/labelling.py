@@ -64,10 +64,10 @@ def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
         raise CannotTrain("A deadline needs timestamps, and the log has none")
     closed = [task.log.close(whole)._replace(may_resume=False) for whole in logged]
     finished = [whole for whole, trace in zip(logged, closed, strict=True) if trace.finished]
-    verdicts = task.outcome.verdicts([trace._replace(as_of=log_end) for trace in closed])
+    judgements = task.outcome.judgements([trace._replace(as_of=log_end) for trace in closed])
     cases: list[Case] = []
     dropped: Counter[str] = Counter()
-    for trace, (undesired, due, *_) in zip(closed, verdicts, strict=True):
+    for trace, (undesired, due, *_) in zip(closed, judgements, strict=True):
         if undesired is None:
             dropped[task.outcome.why_unlabelled(trace) if trace.finished else STILL_OPEN] += 1
         elif trace.finished:
@@ -78,7 +78,7 @@ def label_cases(task: Task, traces: Iterable[Trace]) -> Labelled:
     if log_end is not None and any(case.trace.finished for case in cases):
         labelled = _without_early_starters(task, labelled, window_start(finished, log_end))
         labelled = _without_late_starters(task, labelled, log_end)
-    return _noting_unfinished(labelled)
+    return _noting_unfinished(task, labelled)
 
 
 def require_both_outcomes(task: Task, labelled: Labelled) -> None:
@@ -95,8 +95,8 @@ def require_both_outcomes(task: Task, labelled: Labelled) -> None:
 
 def due_within(outcome: Outcome, cases: Sequence[Case]) -> float | None:
     """Seconds after its first event within which nearly every case is due; None without a deadline."""
-    verdicts = zip(cases, outcome.verdicts([case.trace for case in cases]), strict=True)
-    waits = [verdict.due - case.started_at for case, verdict in verdicts if verdict.due is not None]
+    judgements = zip(cases, outcome.judgements([case.trace for case in cases]), strict=True)
+    waits = [judgement.due - case.started_at for case, judgement in judgements if judgement.due is not None]
     return max(float(np.quantile(waits, NEARLY_ALL)), 1.0) if waits else None
 
 
@@ -136,16 +136,15 @@ def _without_late_starters(task: Task, labelled: Labelled, log_end: float) -> La
     )
 
 
-def _noting_unfinished(labelled: Labelled) -> Labelled:
+def _noting_unfinished(task: Task, labelled: Labelled) -> Labelled:
     """An ending that `finished_when` lacks would otherwise pass for a case that never ends."""
     last_steps = Counter(case.trace.events[-1].activity for case in labelled.cases if not case.trace.finished)
     if not last_steps:
         return labelled
     ((activity, count),) = last_steps.most_common(1)
-    return labelled.noting(
-        f"{last_steps.total():,} of the labelled cases never finished, so their remaining time is unknown. "
-        f"{count:,} of them stop at {activity!r}; if that ends a case, add it to finished_when."
-    )
+    note = f"{last_steps.total():,} of the labelled cases never finished, so their remaining time is unknown."
+    hint = f" {count:,} of them stop at {activity!r}; if that ends a case, add it to finished_when."
+    return labelled.noting(note + hint if task.log.finished_when else note)
 
 
 def _rarer_outcome(cases: Sequence[Case]) -> int:

@@ -23,7 +23,7 @@ class Difference(NamedTuple):
 
 def unusual_attributes(trace: Trace, usual: UsualCase, encoding: Encoding) -> Iterator[Difference]:
     for name, given in trace.latest_attributes.items():
-        if name in encoding.attribute_columns:
+        if name in encoding.attribute_columns or name == encoding.outcome.limit_column:
             value = as_number(name, given) if name in encoding.numbers else as_text(given)
             if value != (other := usual.attributes.get(name)):
                 fact = f"{name} is {_shown(value)}" + ("" if other is None else f" (usually {_shown(other)})")
@@ -60,14 +60,20 @@ def times(trace: Trace, encoding: Encoding) -> Iterator[Difference]:
     if not encoding.timed or first is None or last is None:
         return
     usual = _usual_times(trace, encoding)
+    left = _time_left(trace, encoding)
     if any(time != other for time, other in usual.items()):
         took, usually = in_words(last - first), in_words(usual[last] - first)
-        fact = f"The steps so far took {took} ({usually} at the usual pace)"
+        fact = f"The steps so far took {took} ({usually} at the usual pace){'' if trace.silence else left}"
         yield Difference("time", last - first, fact, partial(_retimed, usual, usual[last] - last))
-    if not trace.finished and (silence := (trace.as_of or last) - last) > 0:
-        yield Difference(
-            "silence", silence, f"Nothing has happened for {in_words(silence)}", partial(_earlier, silence)
-        )
+    if silence := trace.silence:
+        fact = f"Nothing has happened for {in_words(silence)}{left}"
+        yield Difference("silence", silence, fact, partial(_earlier, silence))
+
+
+def _time_left(trace: Trace, encoding: Encoding) -> str:
+    """As a share, since a day on a clock that keeps business hours would be ambiguous."""
+    _, due, limit, left = encoding.outcome.judgements([trace])[0]
+    return f", leaving {left / limit:.0%} of the time allowed" if due and limit and left is not None else ""
 
 
 def _with_attribute(name: str, value: Value | None, trace: Trace) -> Trace:

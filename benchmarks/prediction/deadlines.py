@@ -35,7 +35,7 @@ def row(name, predictors, train, test):
     case, traces, undesired, _ = zip(*prefixes, strict=True)
     ours = [predictor.probabilities(traces) for predictor in predictors]
     peer = Peer(task, open_prefixes(task.outcome, train), times=False).predict(prefixes)[0]
-    urgency = [-verdict.left for verdict in task.outcome.verdicts(traces)]
+    urgency = [-judgement.left for judgement in task.outcome.judgements(traces)]
 
     def aucs(weights=None):
         *own, of_peer, of_sorting = (

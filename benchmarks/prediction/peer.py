@@ -49,7 +49,7 @@ def features(task: Task, trace: Trace) -> dict[str, float]:
 def rows_of(task: Task, prefixes: Sequence[Prefix]) -> Iterator[dict[str, float]]:
     """With a deadline, also what the model reads of its clock."""
     traces = [prefix.trace for prefix in prefixes]
-    for trace, (_, due, limit, left) in zip(traces, task.outcome.verdicts(traces), strict=True):
+    for trace, (_, due, limit, left) in zip(traces, task.outcome.judgements(traces), strict=True):
         row = features(task, trace)
         if left is not None:
             row |= {

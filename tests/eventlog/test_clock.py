@@ -101,8 +101,8 @@ def test_the_clock_agrees_with_one_that_ticks(calendar, steps, cases):
     limits = {priority: f"PT{hours}H" for priority, hours in LIMITS.items()}
     task = deadline(zone, longer_than=limits, by="priority", clock=clock)
     expected = [ticking(trace, zone, clock) for trace in cases]
-    found = task.outcome.verdicts(cases)
-    assert [(verdict.undesired, verdict.due) for verdict in found] == expected
+    found = task.outcome.judgements(cases)
+    assert [(judgement.undesired, judgement.due) for judgement in found] == expected
 
     # The model reads padded traces, and must see the same.
     encoding = fit_encoding(task, [Case(cases[0], True, cases[0].events[-1].timestamp)])
@@ -113,7 +113,7 @@ def test_the_clock_agrees_with_one_that_ticks(calendar, steps, cases):
     )
     moments = Moments(every, table.length, silence, finished)
     standing = read_moments(encoding, table.padded(every), table.started_at, moments)[1].standing
-    assert standing.settled.tolist() == [verdict.undesired is not None for verdict in found]
+    assert standing.settled.tolist() == [judgement.undesired is not None for judgement in found]
     np.testing.assert_array_equal(standing.countdown.due, np.array([each.due for each in found], float))
 
 

@@ -3,7 +3,9 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from app.bundle.parts import Parts
 from app.demo.simulator import simulate
+from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
 from app.prediction.predictor import Predictor
 from app.units import DAY, HOUR
@@ -108,3 +110,14 @@ def test_the_usual_case_holds_only_what_most_cases_have(demo_bundle):
     usual = usual_case(demo_bundle.part(Predictor).encoding, TRACES)
     assert usual.steps["Check credit"] == 1 and "Request documents" not in usual.steps
     assert 5_000 < usual.attributes["Amount"] < 20_000 and "Purpose" not in usual.attributes
+
+
+def test_a_deadline_shows_its_column_and_the_time_left(demo_bundle):
+    outcome = {"longer_than": {"High": "PT50H"}, "by": "Priority"}
+    parts = Parts(Task(name="t", log=demo_bundle.task.log, outcome=outcome), demo_bundle.files)
+    trace = timed(*SMOOTH, silence=16 * HOUR)._replace(attributes={"Priority": "High"})
+    sentences = {factor.feature: factor.sentence for factor in why(parts, trace).factors}
+    assert sentences["Priority"].startswith("Priority is “High”")
+    assert sentences["silence"].startswith(
+        "Nothing has happened for 16 hours, leaving 20% of the time allowed"
+    )

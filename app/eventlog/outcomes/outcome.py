@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from app.arrays import Floats, Ints
-from app.eventlog.outcomes.standing import FINAL, Standing, Timeline, Verdict, verdicts_of
+from app.eventlog.outcomes.standing import FINAL, Judgement, Standing, Timeline, judgements_of
 from app.eventlog.sections import Names, Section
 from app.eventlog.trace import Event, Trace, Value
 
@@ -69,21 +69,21 @@ class Outcome(Section):
 
     def settled(self, trace: Trace) -> bool | None:
         """Whether the outcome is undesired; None while it is open."""
-        return self.verdicts([trace])[0].undesired
+        return self.judgements([trace])[0].undesired
 
     def due(self, trace: Trace) -> float | None:
         """When the deadline falls if the clock runs on, or when it fell."""
-        return self.verdicts([trace])[0].due
+        return self.judgements([trace])[0].due
 
-    def verdicts(self, traces: Sequence[Trace]) -> list[Verdict]:
+    def judgements(self, traces: Sequence[Trace]) -> list[Judgement]:
         """Both of those, for many traces at little more than the cost of one."""
         by_length = defaultdict(list)
         for index, trace in enumerate(traces):
             by_length[len(trace.events)].append(index)
-        found: dict[int, Verdict] = {}
+        found: dict[int, Judgement] = {}
         for indices in by_length.values():
             standing = self.standing(self._timeline([traces[index] for index in indices]))
-            found.update(zip(indices, verdicts_of(standing), strict=True))
+            found.update(zip(indices, judgements_of(standing), strict=True))
         return [found[index] for index in range(len(traces))]
 
     def open_lengths(self, trace: Trace) -> list[int]:

@@ -78,7 +78,7 @@ class Standing(NamedTuple):
         return self.undesired | self.desired
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """The standing of one trace."""
 
     undesired: bool | None
@@ -88,11 +88,11 @@ class Verdict(NamedTuple):
     left: float | None
 
 
-def verdicts_of(standing: Standing) -> list[Verdict]:
+def judgements_of(standing: Standing) -> list[Judgement]:
     undesired = np.where(standing.settled, standing.undesired, np.array(None)).tolist()
     if (countdown := standing.countdown) is None:
-        return [Verdict(each, None, None, None) for each in undesired]
-    return list(map(Verdict, undesired, *map(or_none, (countdown.due, countdown.limit, countdown.left))))
+        return [Judgement(each, None, None, None) for each in undesired]
+    return list(map(Judgement, undesired, *map(or_none, (countdown.due, countdown.limit, countdown.left))))
 
 
 def or_none(values: Floats) -> list[float | None]:

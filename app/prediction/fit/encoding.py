@@ -49,8 +49,8 @@ def fit_encoding(task: Task, cases: Sequence[Case]) -> Encoding:
 
 def _time_left(outcome: Outcome, traces: Sequence[Trace]) -> list[float]:
     """From the whole of each case's limit down to none."""
-    ends = outcome.verdicts(traces)
-    limits = [verdict.limit for verdict in ends if verdict.limit is not None]
+    ends = outcome.judgements(traces)
+    limits = [judgement.limit for judgement in ends if judgement.limit is not None]
     return [*(np.maximum(limits, 0) * np.random.default_rng(0).random(len(limits))).tolist(), *limits[::10]]
 
 

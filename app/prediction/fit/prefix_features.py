@@ -16,7 +16,7 @@ MOST_COLUMNS = 150
 
 def prefix_features(encoding: Encoding, traces: Sequence[Trace]) -> list[dict[str, float]]:
     rows = [_row(encoding, trace) for trace in traces]
-    for row, (_, _, limit, left) in zip(rows, encoding.outcome.verdicts(traces), strict=True):
+    for row, (_, _, limit, left) in zip(rows, encoding.outcome.judgements(traces), strict=True):
         if limit is not None and left is not None:
             row |= {"limit": limit, "time left": left}
     return rows

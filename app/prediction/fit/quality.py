@@ -34,7 +34,7 @@ def assess(predictor: Predictor, baseline: Baseline, cases: Sequence[Case]) -> F
     case = np.array([prefix.case for prefix in prefixes])
     finished = [each for each in cases if each.trace.finished]
     blind = [predictor.task.outcome.before(each.trace) for each in finished]
-    unsettled = np.array([each.undesired is None for each in predictor.task.outcome.verdicts(blind)], bool)
+    unsettled = np.array([each.undesired is None for each in predictor.task.outcome.judgements(blind)], bool)
     endings = [claims.only(unsettled) for claims in ask(blind)]
     ended_badly = np.array([each.undesired for each in finished], bool)[unsettled]
 
