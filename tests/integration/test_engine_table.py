@@ -6,6 +6,7 @@ from datetime import UTC
 import polars as pl
 import pytest
 
+from app.bundle.fitter import Fitted
 from app.eventlog.reading import read_log
 from app.eventlog.task import LogSource, read_task
 from app.prediction.histories import events_from_history
@@ -78,7 +79,7 @@ def test_one_case_gets_one_answer_as_events_and_as_a_history(demo_bundle, tmp_pa
             text = text.replace(old, new)
         (tmp_path / f"engine-{name}").write_text(text)
     monkeypatch.setattr(
-        "app.training.fitting.fit_bundle", lambda *_: (demo_bundle.files, demo_bundle.quality)
+        "app.training.fitting.fit_all", lambda *_: Fitted(demo_bundle.files, demo_bundle.quality)
     )
     train(read_task(tmp_path / "engine-train.toml"), tmp_path / "models/engine")
     bodies = [json.loads((tmp_path / f"engine-{name}.json").read_text()) for name in ("events", "history")]
