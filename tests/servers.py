@@ -157,6 +157,10 @@ class Postgres:
         """Without warning, as in a crash."""
         self._control("stop", "-m", "immediate")
 
+    @property
+    def pid(self):
+        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def new_database(self):
         name, server = f"test{next(self._names)}", f"postgresql://postgres@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
