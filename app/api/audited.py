@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
 
-from app.api.bodies import note_idempotency, parse_body
+from app.api.bodies import note_idempotency, note_path, parse_body
 from app.api.problems import problem_for, problem_response
 from app.api.request import ApiRequest
 from app.api.responses import Json
@@ -54,6 +54,8 @@ def _parse(request: ApiRequest) -> None:
     # What a request without a body asks for is in its address.
     asked = request.content if has_body else to_json({**request.query_params, **path}).encode()
     request.payload = parse_body(asked, call, request.service.models)
+    if has_body and path:
+        note_path(call, path, request.payload, request.service.models)
 
 
 def _note_key(request: ApiRequest, key: str) -> None:

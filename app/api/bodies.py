@@ -30,6 +30,14 @@ def parse_body(body: bytes, call: Call, models: Models) -> Any:
     return payload
 
 
+def note_path(call: Call, path: dict[str, Any], payload: Any, models: Models) -> None:
+    """Record a body under its path's parameters. Erasing any case that either names takes all of it."""
+    call.request = to_json({**path, "body": payload})
+    model = payload.get("model") if isinstance(payload, dict) else None
+    named = [*_mentions({"model": model, **path}, models), *call.mentions]
+    call.mentions = list(dict.fromkeys(mention._replace(position=None) for mention in named))
+
+
 def note_idempotency(call: Call, key: str, payload: Any) -> None:
     """Only hashes are kept: a key may hold a case id, and an erasure's body does."""
     scoped = orjson.dumps([call.caller, call.path, key])

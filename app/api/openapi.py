@@ -16,7 +16,7 @@ from app.api.routing import policy_of
 from app.service.capability import Capability
 from app.service.models import Models
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 SECURITY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},
@@ -34,12 +34,12 @@ PROBLEM = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Pro
 class TuplesAsObjects(GenerateJsonSchema):
     """As `to_json` writes a named tuple; FastAPI would describe an array."""
 
-    def named_tuple_schema(self, schema: NamedTupleSchema) -> Json:
+    def named_tuple_schema(self, schema: NamedTupleSchema) -> JsonObject:
         properties = {field["name"]: self.generate_inner(field["schema"]) for field in schema["fields"]}
         return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def describe(app: FastAPI, models: Models, capabilities: Sequence[Capability]) -> Json:
+def describe(app: FastAPI, models: Models, capabilities: Sequence[Capability]) -> JsonObject:
     document = copy.deepcopy(FastAPI.openapi(app))
     components = document["components"]
     components["schemas"] |= _answer_schemas(app)
@@ -59,7 +59,7 @@ def describe(app: FastAPI, models: Models, capabilities: Sequence[Capability]) -
     return document
 
 
-def _answer_schemas(app: FastAPI) -> Json:
+def _answer_schemas(app: FastAPI) -> JsonObject:
     routes = [route for route in iter_route_contexts(app.routes) if getattr(route, "response_model", None)]
     _, schemas = TypeAdapter.json_schemas(
         [(route.unique_id, "serialization", TypeAdapter(route.response_model)) for route in routes],
@@ -69,14 +69,14 @@ def _answer_schemas(app: FastAPI) -> Json:
     return dict(schemas["$defs"])
 
 
-def _operations(app: FastAPI, document: Json) -> Iterator[tuple[RouteContext, str, Json]]:
+def _operations(app: FastAPI, document: JsonObject) -> Iterator[tuple[RouteContext, str, JsonObject]]:
     for route in iter_route_contexts(app.routes):
         for method in map(str.lower, route.methods or ()):
             if operation := document["paths"].get(route.path_format, {}).get(method):
                 yield route, method, operation
 
 
-def _add_example(operation: Json, example: Json, model: str) -> None:
+def _add_example(operation: JsonObject, example: JsonObject, model: str) -> None:
     if "requestBody" in operation and example:
         operation["requestBody"]["content"]["application/json"]["example"] = example
     for parameter in operation.get("parameters", ()):
@@ -84,7 +84,7 @@ def _add_example(operation: Json, example: Json, model: str) -> None:
             parameter["example"] = value
 
 
-def _describe_refusals(role: str, operation: Json) -> None:
+def _describe_refusals(role: str, operation: JsonObject) -> None:
     operation["responses"].pop("422", None)
     operation["responses"]["4XX"] = {"description": "The request is at fault; `detail` says how.", **PROBLEM}
     operation["responses"]["503"] = {

@@ -19,8 +19,8 @@ SMALL_BODY = 32 * 1024
 
 class Policy(NamedTuple):
     role: Role | Literal["public"]
-    anonymous: bool
-    """Whether the audit log keeps nothing that the caller wrote."""
+    erases: bool
+    """Whether it is an erasure, of which the audit log keeps nothing that the caller wrote."""
     audited: bool
     """Whether a GET that succeeds is recorded, as all other methods are."""
 
@@ -31,7 +31,7 @@ class ApiRequest(Request):
         plain.scope["headers"] = [pair for pair in plain.scope["headers"] if pair[0] != b"content-type"]
         super().__init__(plain.scope, plain.receive)
         self.service: Service = self.app.state.service
-        self.call = Call(route, request_id.get() or "", anonymous=policy.anonymous)
+        self.call = Call(route, request_id.get() or "", erases=policy.erases)
         self.role = policy.role
         self.arrived = time.monotonic()
         self.sent_headers = headers_of(self.scope)

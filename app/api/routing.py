@@ -18,12 +18,12 @@ DOCUMENTATION = ("/openapi.json", "/docs", "/docs/oauth2-redirect")
 
 
 def requires(
-    role: Role | Literal["public"], *, anonymous: bool = False, audited: bool = False
+    role: Role | Literal["public"], *, erases: bool = False, audited: bool = False
 ) -> Callable[[Endpoint], Endpoint]:
     """State who may call a route. It goes under the router's decorator."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["policy"] = Policy(role, anonymous, audited)
+        vars(endpoint)["policy"] = Policy(role, erases, audited)
         return endpoint
 
     return mark

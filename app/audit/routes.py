@@ -13,7 +13,7 @@ from app.api.request import ApiRequest
 from app.api.responses import Json
 from app.api.routing import guarded_router, requires
 from app.audit import queries
-from app.audit.erasing import ErasureOut, erase_case
+from app.audit.erase_case import ErasureOut, erase_case
 from app.audit.export import AuditItem, audit_item
 from app.audit.queries import Cursor, Selection
 from app.errors import NotFound
@@ -51,7 +51,7 @@ async def list_records(query: Annotated[AuditQuery, Query()], request: ApiReques
 
 
 @router.post("/audit/erasures", response_model=ErasureOut)
-@requires("admin", anonymous=True)
+@requires("admin", erases=True)
 async def erase(body: CaseIn, request: ApiRequest) -> Response:
     """Erase a case's id and payloads everywhere. The bare record of each request stays."""
     model = body.model or request.model(None).bundle.name

@@ -6,7 +6,7 @@ from app.cases.monitoring import recent_tallies
 from app.service.metrics import gauge
 from app.service.service import PROBE_SECONDS, Component, Job
 from app.store import tallies
-from app.store.tally import COVERAGES
+from app.store.counters import COVERAGES
 
 LABELS = ("model", "group")
 

@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 from app.errors import InvalidRequest
 from app.eventlog.as_json import iso_time
 from app.store import tallies
+from app.store.counters import COVERAGES, PROBABILITY_WIDTH, REMAINING_WIDTH, Count, Tally
 from app.store.tallies import Bucket, Window
-from app.store.tally import COVERAGES, PROBABILITY_WIDTH, REMAINING_WIDTH, Count, Tally
 from app.units import DAY, HOUR, MINUTE
 
 STEPS = (MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY)
@@ -74,8 +74,8 @@ def _row(bucket: Bucket, tally: Tally) -> UncertaintyRow:
         n=tally.total(Count.ALL),
         probability_width_p50=PROBABILITY_WIDTH.median(tally.counts),
         remaining_width_seconds_p50=REMAINING_WIDTH.median(tally.counts),
-        share_high=tally.share(Count.HIGH, Count.ALL),
-        share_abstain=tally.share(Count.ABSTAINED, Count.ALL),
+        share_high=tally.share_of_predicted(Count.HIGH),
+        share_abstain=tally.share_of_predicted(Count.ABSTAINED),
         n_labelled=tally.total(Count.LABELLED),
         coverage_undesired=tally.share(*COVERAGES["undesired"]),
         coverage_desired=tally.share(*COVERAGES["desired"]),

@@ -3,7 +3,20 @@
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, and_, func, select, union_all, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Row,
+    Select,
+    Subquery,
+    and_,
+    func,
+    select,
+    type_coerce,
+    union_all,
+    update,
+)
 
 from app.errors import InvalidRequest
 from app.store import tallies
@@ -97,6 +110,7 @@ def predictions_of(case: Any) -> ColumnElement[bool]:
         predictions.c.case_id == case.case_id,
         # As a difference, or SQLite would scan the model's predictions by their index on time.
         predictions.c.time - case.reused_after > 0,
+        func.coalesce(predictions.c.started_at > type_coerce(case.earlier_end, Double), True),
     )
 
 
@@ -128,7 +142,8 @@ def histories(
         (reported_at.is_not(None) & (young | started_at.is_(None)), reported_at),
         (reported_at.is_(None) & young, started_at),
     )
-    of_model = _predicted(model, *cases.c["case_id", "undesired", "finished_at", "model", "reused_after"])
+    columns = cases.c["case_id", "undesired", "finished_at", "model", "reused_after", "earlier_end"]
+    of_model = _predicted(model, *columns)
     latest = (of_model.where(kind).order_by(age.desc()).limit(limit).subquery() for kind, age in kinds)
     chosen = union_all(*map(select, latest)).subquery()
     rows = connection.execute(_evidence(version, chosen))

@@ -62,5 +62,6 @@ def _entries(model: Model, asked: Sequence[tuple[float, Trace]]) -> list[Entry]:
         call.model(models, model.bundle.name)
         call.request = to_json({"model": model.bundle.name, **trace_json(trace)})
         call.mentions = [Mention(trace.case_id, model.bundle.name, None)] if trace.case_id else []
-        entries.append(call.answered(to_json(reply_to(call, question, answer))))
+        entry = call.answered(to_json(reply_to(call, question, answer)))
+        entries.append(entry._replace(submissions=()))  # Only /events makes the demo's stored cases.
     return entries

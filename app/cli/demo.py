@@ -1,9 +1,11 @@
 """`counterflow demo`"""
 
 import json
+import secrets
 import shlex
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,6 +30,7 @@ def demo(
     from app import main
     from app.cases.replay import replay
     from app.demo.history import last_day
+    from app.demo.live import feed
     from app.settings import read_settings
 
     settings = read_settings(models=folder / "models", host=host, port=port)
@@ -37,6 +40,10 @@ def demo(
     main.require_address(settings)  # Before a minute of training.
     replay(settings, _bundle(folder), *last_day(time.time()))
     typer.echo(_invitation(settings))
+    secret = secrets.token_hex()
+    if settings.keys():
+        settings = settings.model_copy(update={"api_keys": f"{settings.api_keys},demo:score:{secret}"})
+    threading.Thread(target=feed, args=(_host(settings), settings.port, secret), daemon=True).start()
     main.serve(settings)
 
 
@@ -58,8 +65,12 @@ def _bundle(folder: Path) -> "Bundle":
     return load_bundle(out)
 
 
+def _host(settings: "Settings") -> str:
+    return "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+
+
 def _invitation(settings: "Settings") -> str:
-    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    host = _host(settings)
     address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
     key = ' -H "X-API-Key: $KEY"' if settings.keys() else ""
     body = shlex.quote(json.dumps({"events": AT_RISK}))

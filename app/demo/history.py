@@ -3,7 +3,8 @@
 from random import Random
 from typing import NamedTuple
 
-from app.demo.process import DESIRED, UNDESIRED
+from app.demo.live import live_cases
+from app.demo.process import DESIRED
 from app.demo.simulator import simulate
 from app.eventlog.trace import Trace
 from app.units import DAY
@@ -20,18 +21,23 @@ class History(NamedTuple):
 
 
 def last_day(now: float) -> History:
-    """Cases that training has not seen, sped up to fit. Those that started last are still open."""
+    """Ended cases that training has not seen, sped up to fit, and the day's steps of the live ones."""
     random, history = Random(0), History([], [])
     for number, case in enumerate(simulate(CASES, seed=1)):
-        case_id, start = f"D-{number + 1:04d}", now - DAY + DAY * number / CASES
+        case_id, start = f"D-{number + 1:04d}", now - DAY + (DAY - CASE_LASTS) * number / CASES
         *running, last = case.events
-        moments = sorted(start + random.random() * CASE_LASTS for _ in running)
-        history.asked.extend(
-            (moment, case.prefix(length)._replace(case_id=case_id))
-            for length, moment in enumerate(moments, start=1)
-            if moment < now
-        )
-        if start + CASE_LASTS < now and last.activity in (DESIRED, *UNDESIRED) and last.timestamp:
+        if case.finished and last.timestamp:
+            moments = sorted(start + random.random() * CASE_LASTS for _ in running)
+            history.asked.extend(
+                (moment, case.prefix(length)._replace(case_id=case_id))
+                for length, moment in enumerate(moments, start=1)
+            )
             history.ended.append((last.timestamp, case_id, last.activity != DESIRED))
+    history.asked.extend(
+        (event.timestamp, case.prefix(length))
+        for case in live_cases(now)
+        for length, event in enumerate(case.events[:-1], start=1)
+        if event.timestamp and now - DAY < event.timestamp < now
+    )
     history.asked.sort(key=lambda question: question[0])
     return history

@@ -4,14 +4,14 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from app.eventlog.outcomes.standing import PAUSES
 from app.prediction.answer import Answer
-from app.prediction.flat import Figures, FlatAnswer, flat_answer
+from app.prediction.flat import FlatAnswer, flat_answer
 from app.prediction.queue import Question
 from app.service.call import Call
 from app.service.metrics import Decided
 from app.service.serialise import to_json
 from app.store.records import LatestAnswer, Prediction, Submission
-from app.units import WEEK
 
 PRIORITY = {"on_track": 0, "abstain": 1, "at_risk": 2}
 LOST = -1.0
@@ -46,8 +46,8 @@ def reply_to(call: Call, question: Question, answer: Answer, position: int | Non
         unknown = any(warning.code == "unknown_activity" for warning in answer.warnings)
         call.decisions.append(Decided(reply["model"], answer.decision, answer.reason, unknown))
         call.predictions.append(prediction_of(call.time, question, answer))
-        if (case_id := question.trace.case_id) is not None:
-            _note_case(call, position, case_id, question, reply)
+        if question.trace.case_id is not None:
+            _note_case(call, position, question, answer, reply)
     return reply
 
 
@@ -69,41 +69,44 @@ def prediction_of(at: float, question: Question, answer: Answer) -> Prediction:
         remaining_low=low,
         remaining_high=high,
         evidence=to_json(tuple(evidence)) if evidence and case_id else None,
+        started_at=question.trace.events[0].timestamp if case_id else None,
     )
 
 
-def is_lost(figures: Figures) -> bool:
-    return figures["reason"] == "outcome_observed" and figures["decision"] == "at_risk"
+def is_lost(answer: Answer) -> bool:
+    return answer.reason == "outcome_observed" and answer.decision == "at_risk"
 
 
-def lost_at(question: Question, figures: Figures) -> float | None:
+def lost_at(question: Question, answer: Answer, now: float) -> float | None:
     """When the case could no longer be saved, or when that will be if nothing happens."""
-    outcome, trace = question.model.bundle.task.outcome, question.trace
-    due = outcome.due(trace)
-    if is_lost(figures):
-        last = trace.events[-1].timestamp or 0.0
-        return last if due is None else min(due, max(last, trace.as_of or last))
-    # A clock that is paused or stopped does not reach its due time.
-    return due if due is not None and outcome.settled(trace._replace(as_of=due + WEEK)) else None
+    if is_lost(answer):
+        return min(answer.due_at or question.trace.events[-1].timestamp or 0.0, now - 1)
+    if answer.due_at is None or answer.reason == "outcome_observed":
+        return None
+    [role] = question.model.bundle.task.outcome.roles([question.trace.events[-1].activity])
+    return None if role & PAUSES else answer.due_at
 
 
-def _note_case(call: Call, position: int | None, case_id: str, question: Question, reply: Reply) -> None:
-    trace, case = question.trace, (reply["model"], case_id)
+def _note_case(call: Call, position: int | None, question: Question, answer: Answer, reply: Reply) -> None:
+    trace = question.trace
+    case, started_at = (reply["model"], trace.case_id or ""), trace.events[0].timestamp
     shown: dict[str, Any] = dict(reply)
     del shown["warnings"]  # They quote the request, and the `read` role may see no payload.
-    priority = LOST if is_lost(reply) else PRIORITY[reply["decision"]] + reply["probability"]
+    priority = LOST if is_lost(answer) else PRIORITY[answer.decision] + answer.probability
     call.latest.append(
         LatestAnswer(
             *case,
-            started_at=trace.events[0].timestamp,
+            started_at=started_at,
             time=call.time,
             position=position,
             answer=to_json(shown),
             priority=None if trace.finished else priority,
-            lost_at=lost_at(question, reply),
+            lost_at=lost_at(question, answer, call.time),
         )
     )
     if not question.from_store:
         call.submissions.append(
-            Submission(*case, call.request_id, position, call.time, trace.finished, len(trace.events))
+            Submission(
+                *case, call.request_id, position, call.time, started_at, trace.finished, len(trace.events)
+            )
         )

@@ -20,8 +20,8 @@ class Call:
     path: str
     request_id: str = field(default_factory=new_request_id)
     time: float = field(default_factory=time.time)
-    anonymous: bool = False
-    """Nothing that the caller wrote is kept, as in the record of an erasure."""
+    erases: bool = False
+    """Of an erasure, nothing that the caller wrote is kept."""
     caller: str | None = None
     status: int = 200
     recorded: bool = False
@@ -65,7 +65,7 @@ class Call:
         return Entry(self._row(status, kept), self._mentions())
 
     def _mentions(self) -> list[Mention]:
-        return [] if self.anonymous else self.mentions
+        return [] if self.erases else self.mentions
 
     def _named(self) -> set[int | None]:
         return {mention.position for mention in self._mentions()}
@@ -81,6 +81,6 @@ class Call:
             model=",".join(model.bundle.name for model in models) or None,
             model_version=",".join(model.bundle.version for model in models) or None,
             calibration=",".join(model.calibration_name for model in models) or None,
-            request=None if self.anonymous else kept.request,
+            request=None if self.erases else kept.request,
             response=kept.response,
         )

@@ -11,10 +11,10 @@ from app.bundle.fitter import Fitter
 from app.bundle.parts import Part
 from app.service.service import Component
 
-Json = Mapping[str, Any]
+JsonObject = Mapping[str, Any]
 
 
-def _nothing(_: Bundle) -> Json:
+def _nothing(_: Bundle) -> JsonObject:
     return {}
 
 
@@ -25,9 +25,9 @@ class Capability(NamedTuple):
     fitter: str = "app.bundle.fitter:Fitter"
     """As `module:class`, so that a server never imports what training needs."""
     components: Sequence[type[Component]] = ()
-    card: Callable[[Bundle], Json] = _nothing
+    card: Callable[[Bundle], JsonObject] = _nothing
     """Keys for the model's card."""
-    examples: Callable[[Bundle], Json] = _nothing
+    examples: Callable[[Bundle], JsonObject] = _nothing
     """For the API's reference: each route's path, with a body or with parameters that work as they stand."""
     complete_body: Callable[[Any], Awaitable[None]] | None = None
     """It is given each `ApiRequest` to any route that is not a GET, before the body is validated."""

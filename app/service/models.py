@@ -57,14 +57,15 @@ class Models:
 
 
 def folders_by_name(models: Path) -> dict[str, list[Path]]:
-    """The folders that hold each model. The first serves: the one named after it, or else the first by name.
+    """The folders that hold each model. The first serves: the one named after it, or else the last trained.
 
     The rule looks only at the disk, so workers agree whenever they started.
     """
     folders = defaultdict(list)
     for folder in bundle_folders(models):
-        folders[_model_name(folder)].append(folder)
-    return {name: sorted(held, key=lambda folder: folder.name != name) for name, held in folders.items()}
+        name, trained_at = _name_and_age(folder)
+        folders[name].append((folder.name != name, -trained_at, folder))
+    return {name: [folder for *_, folder in sorted(held)] for name, held in folders.items()}
 
 
 def load_whole(folder: Path, parts: Sequence[type[Part]]) -> Bundle:
@@ -82,8 +83,9 @@ def load_bundles(models: Path, load: Callable[[Path], Bundle] = load_bundle) -> 
     return bundles
 
 
-def _model_name(folder: Path) -> str:
+def _name_and_age(folder: Path) -> tuple[str, float]:
     try:
-        return read_manifest(folder).task.name
+        manifest = read_manifest(folder)
     except DamagedBundle:
-        return folder.name  # A backup must not take over while the model's own folder is being written.
+        return folder.name, 0  # A backup must not take over while the model's own folder is being written.
+    return manifest.task.name, manifest.trained_at.timestamp()

@@ -27,7 +27,6 @@ class Change(NamedTuple):
     """An answer that comes from changing the database, in the same transaction as its audit row."""
 
     apply: Callable[[Connection], object]
-    erases: bool = False
 
 
 class Recorder:
@@ -59,7 +58,7 @@ class Recorder:
                 response = await self._storage.write(apply, timeout=60)
         except journal.KeyTaken:
             return None
-        if change.erases:
+        if call.erases:
             await self._scrub()
         return response
 
@@ -76,7 +75,7 @@ class Recorder:
             return None
         if first.fingerprint != call.fingerprint:
             raise IdempotencyConflict("Idempotency-Key: it was first used with another body")
-        if call.anonymous:  # An erasure, whose first attempt may have left bytes behind.
+        if call.erases:  # Its first attempt may have left bytes behind.
             await self._scrub()
         await self._commit(call.replayed(first))
         return first

@@ -54,6 +54,24 @@ def among(
     return column == any_(literal(list(values), ARRAY(column.type)))
 
 
+def of_cases(
+    connection: Connection, table: Table, model: str, case_ids: Iterable[str]
+) -> ColumnElement[bool]:
+    """For a table whose index begins with `case_id`."""
+    return of_model(table, model) & among(connection, table.c.case_id, case_ids)
+
+
+def of_model(table: Table, model: str) -> ColumnElement[bool]:
+    """In a form that uses no index: without statistics, Postgres believes that a model has few rows."""
+    return table.c.model.is_not_distinct_from(model)
+
+
+def in_index_order(connection: Connection) -> None:
+    """For this transaction. Its statistics lag behind a queue, so Postgres would sort all of it."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql("SET LOCAL enable_sort = off")
+
+
 def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ...]]:
     """The text, and its parameters."""
     (first, *others), values = zip(*(_part(insert) for insert in inserts if insert.rows), strict=True)

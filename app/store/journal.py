@@ -10,8 +10,9 @@ from app.store.bulk import Insert, insert_all
 from app.store.database import Database
 from app.store.records import AuditRow, Entry, LatestAnswer
 
-# A trace that begins after its id's case ended is a new case.
-IS_NEW = "excluded.started_at > coalesce(cases.finished_at, cases.reported_at)"
+# A trace that begins after its id's case ended is a new case, which the earlier one's traces do not touch.
+END = "coalesce(cases.finished_at, cases.reported_at)"
+IS_NEW = f"excluded.started_at > {END}"
 IS_OPEN = f"cases.reported_at IS NULL OR {IS_NEW}"
 KEEP_THE_LATEST = f"""
     ON CONFLICT (model, case_id) DO UPDATE SET
@@ -24,8 +25,10 @@ KEEP_THE_LATEST = f"""
         reported_at = CASE WHEN {IS_OPEN} THEN NULL ELSE cases.reported_at END,
         asked_late = CASE WHEN {IS_OPEN} THEN NULL ELSE TRUE END,
         reused_after = CASE WHEN {IS_NEW} AND cases.answer IS NOT NULL
-            THEN cases."time" ELSE cases.reused_after END
-    WHERE excluded."time" >= cases."time" OR cases.reported_at IS NOT NULL
+            THEN cases."time" ELSE cases.reused_after END,
+        earlier_end = CASE WHEN {IS_NEW} THEN {END} ELSE cases.earlier_end END
+    WHERE (excluded."time" >= cases."time" OR cases.reported_at IS NOT NULL)
+        AND coalesce(excluded.started_at > cases.earlier_end, TRUE)
 """
 
 

@@ -13,7 +13,9 @@ import orjson
 
 BATCH_KEYS = ("traces", "events")
 """A body that has no `case_id` of its own may list items under one of these, each of its own case."""
-CASE_IDS = re.compile(rb'"case_id":("[^"\\]*(?:\\.[^"\\]*)*"|[^,}]*)')
+VALUE = rb'("[^"\\]*(?:\\.[^"\\]*)*"|[^,}]*)'
+CASE_IDS = re.compile(rb'"case_id":' + VALUE)
+PROCESS_INSTANCES = re.compile(rb'"processInstance(?:Id|Key)":' + VALUE)
 NOT_KEPT = "Not kept, since it may quote data that no erasure could find"
 
 Positions = Collection[int | None]
@@ -74,7 +76,9 @@ def _digest_unless_tied(item: Any, is_named: bool) -> Any:
 
 
 def _names_one_case(compact_json: bytes) -> bool:
-    return len(set(CASE_IDS.findall(compact_json))) == 1
+    """An engine's history names cases too, as process instances."""
+    ids, instances = (set(pattern.findall(compact_json)) for pattern in (CASE_IDS, PROCESS_INSTANCES))
+    return len(ids) == 1 and len(instances) <= 1
 
 
 def _digest(sent: bytes) -> dict[str, Any]:

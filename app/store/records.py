@@ -49,6 +49,7 @@ class Prediction(NamedTuple):
     finished_at: float | None = None
     replayed: bool | None = None
     """Nobody asked: it was made from a prefix once the case had closed."""
+    started_at: float | None = None
 
 
 class LatestAnswer(NamedTuple):
@@ -71,6 +72,7 @@ class Submission(NamedTuple):
     request_id: str
     position: int | None
     time: float
+    started_at: float | None
     finished: bool
     size: int
     """How many events it has."""

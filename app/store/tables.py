@@ -77,13 +77,15 @@ predictions = Table(
     Column("undesired", Boolean),
     Column("finished_at", Double),
     Column("replayed", Boolean),
+    Column("started_at", Double),
     Index("predictions_by_time", "model", "time"),
     _index_where_set("predictions_by_case", "case_id"),
 )
 
 # The latest answer for each case, and its outcome once reported. `priority` is null when it is closed.
 # `asked_late` is set while predictions that came after the report wait for their label.
-# Predictions up to the time `reused_after` are those of an earlier case with the same id.
+# Predictions up to the time `reused_after`, and those of traces that started by `earlier_end`, are those of
+# an earlier case with the same id.
 cases = Table(
     "cases",
     metadata,
@@ -100,6 +102,7 @@ cases = Table(
     Column("asked_late", Boolean),
     Column("reused_after", Double, nullable=False, server_default="-1"),
     Column("lost_at", Double),
+    Column("earlier_end", Double),
     _index_where_set("cases_asked_late", "asked_late"),
     _index_where_set("cases_by_start", "model", "started_at"),
     _index_where_set("cases_by_priority", "model", "priority"),
@@ -116,6 +119,7 @@ submissions = Table(
     Column("request_id", Text, nullable=False),
     Column("position", Integer),
     Column("time", Double, nullable=False),
+    Column("started_at", Double),
     Column("finished", Boolean, nullable=False),
     Column("size", Integer, nullable=False),
     Index("submissions_by_case", "case_id"),
@@ -127,8 +131,8 @@ submissions = Table(
 traces = Table(
     "traces",
     metadata,
-    Column("model", Text, primary_key=True),
     Column("case_id", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
     Column("time", Double),
     Column("request_id", Text),
     Column("revision", Text),
@@ -137,6 +141,7 @@ traces = Table(
     Column("submitted_at", Double),
     Column("closed_at", Double),
     Column("reported", Boolean),
+    Column("earlier_end", Double),
     Column("advice", Text),
     Column("item", Text),
 )
@@ -155,9 +160,9 @@ worklist = Table(
     Column("size", Integer),
     Column("closed", Boolean),
     Column("lost", Boolean),
+    Column("case_id", Text, primary_key=True),
     Column("model", Text, primary_key=True),
     Column("decision", Text),
-    Column("case_id", Text, primary_key=True),
     Column("folded_id", Text),
     Column("tags", Text),
     Column("model_version", Text),

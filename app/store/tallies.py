@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from app.store.bulk import Insert, insert_all
+from app.store.counters import Tally, packed_tally
 from app.store.records import Prediction
 from app.store.tables import predictions, tallies
-from app.store.tally import Tally, packed_tally
 from app.units import HOUR, MINUTE
 
 SPANS = (HOUR, 5 * MINUTE, MINUTE)

@@ -9,7 +9,9 @@ down_revision = "0004"
 
 def upgrade() -> None:
     op.add_column("predictions", sa.Column("replayed", sa.Boolean()))
+    op.add_column("predictions", sa.Column("started_at", sa.Double()))
     op.add_column("cases", sa.Column("lost_at", sa.Double()))
+    op.add_column("cases", sa.Column("earlier_end", sa.Double()))
     op.create_table(
         "submissions",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
@@ -18,14 +20,15 @@ def upgrade() -> None:
         sa.Column("request_id", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer()),
         sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double()),
         sa.Column("finished", sa.Boolean(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
     )
     op.create_index("submissions_by_case", "submissions", ["case_id"])
     op.create_table(
         "traces",
-        sa.Column("model", sa.Text(), primary_key=True),
         sa.Column("case_id", sa.Text(), primary_key=True),
+        sa.Column("model", sa.Text(), primary_key=True),
         sa.Column("time", sa.Double()),
         sa.Column("request_id", sa.Text()),
         sa.Column("revision", sa.Text()),
@@ -34,6 +37,7 @@ def upgrade() -> None:
         sa.Column("submitted_at", sa.Double()),
         sa.Column("closed_at", sa.Double()),
         sa.Column("reported", sa.Boolean()),
+        sa.Column("earlier_end", sa.Double()),
         sa.Column("advice", sa.Text()),
         sa.Column("item", sa.Text()),
     )
@@ -48,9 +52,9 @@ def upgrade() -> None:
         sa.Column("size", sa.Integer()),
         sa.Column("closed", sa.Boolean()),
         sa.Column("lost", sa.Boolean()),
+        sa.Column("case_id", sa.Text(), primary_key=True),
         sa.Column("model", sa.Text(), primary_key=True),
         sa.Column("decision", sa.Text()),
-        sa.Column("case_id", sa.Text(), primary_key=True),
         sa.Column("folded_id", sa.Text()),
         sa.Column("tags", sa.Text()),
         sa.Column("model_version", sa.Text()),

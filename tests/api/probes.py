@@ -26,6 +26,12 @@ async def add_note(name: str, note: Note, tenant: Annotated[str, Depends(tenant)
     return {"name": name, "text": note.text, "tenant": tenant}
 
 
+@router.post("/probes/{case_id}/remarks")
+@requires("score")
+async def add_remark(case_id: str, note: Note):
+    return {}
+
+
 @router.delete("/probes/{case_id}", status_code=204)
 @requires("admin")
 def remove(case_id: str):

@@ -124,6 +124,11 @@ def test_a_faulty_event_keeps_its_whole_batch_out(client, case_id, missing):
     problem(client.get(f"/cases/{case_id}"), 404)
 
 
+def test_a_value_that_the_model_cannot_read_is_refused_at_once(client, case_id):
+    response = client.post("/events", json={"events": events_of(case_id, attributes={"Amount": "much"})})
+    assert "events[0].attributes: The attribute 'Amount'" in problem(response, 422)["detail"]
+
+
 def test_a_case_past_its_limit_keeps_its_whole_batch_out(client, case_id):
     step = {"case_id": case_id, "timestamp": "2026-03-02T09:00:00Z"}
     feed(client, [step | {"activity": f"Step {number}"} for number in range(5000)])

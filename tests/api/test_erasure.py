@@ -37,6 +37,9 @@ UNTIED = {
     "quoted by the problem": lambda mark: json.dumps({mark: trace()}).encode(),
     "bare list": lambda mark: json.dumps([trace(case_id=mark)]).encode(),
     "inside another": lambda mark: json.dumps({"case_id": "A", "traces": [trace(case_id=mark)]}).encode(),
+    "several instances": lambda mark: json.dumps(
+        {"case_id": "A", "history": [{"processInstanceId": "A"}, {"processInstanceId": mark}]}
+    ).encode(),
     "too many": lambda mark: json.dumps({"traces": [{"case_id": mark}] * 1001}).encode(),
 }
 

@@ -24,9 +24,10 @@ def test_a_row_sums_up_the_real_predictions_and_polls_add_none(client, since_now
     bodies = [trace(AT_RISK[:length]) for length in range(1, 6)]
     replies = answer(client.post("/predict/batch", json={"traces": bodies}))["results"]
     client.post("/predict", json=trace(what_if=True))
+    client.post("/predict", json=trace(finished=True))  # It is settled, so it only counts.
     [row] = since_now()
     widths = [reply["probability_high"] - reply["probability_low"] for reply in replies]
-    assert (row["n"], row["n_labelled"], row["coverage_desired"]) == (5, 0, None)
+    assert (row["n"], row["n_labelled"], row["coverage_desired"]) == (6, 0, None)
     assert row["probability_width_p50"] == pytest.approx(median(widths), rel=0.005)
     assert row["share_abstain"] == sum(reply["decision"] == "abstain" for reply in replies) / 5
     assert since_now() == [row]

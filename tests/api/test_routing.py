@@ -55,6 +55,13 @@ def test_a_delete_needs_its_role_and_is_audited_under_its_case(client):
     assert (record["caller"], record["status"], record["request"]) == ("ada", 204, {"case_id": "c-9"})
 
 
+def test_a_body_is_recorded_and_erased_under_the_case_in_its_path(client):
+    response = client.post("/probes/c-7/remarks", json={"text": "private"})
+    assert record_of(client, response)["request"] == {"case_id": "c-7", "body": {"text": "private"}}
+    assert answer(client.post("/audit/erasures", json={"case_id": "c-7"}))["requests"] == 1
+    assert record_of(client, response)["request"] is None
+
+
 def test_a_fault_in_a_route_is_a_problem_document_with_an_id(client):
     response = client.get("/probes/broken")
     assert "secret" not in problem(response, 500)["detail"] and response.headers["x-request-id"]

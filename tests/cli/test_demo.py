@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from tests.api.traces import answer
-from tests.servers import Process, environment
+from tests.servers import Process, environment, eventually
 
 PROJECT = Path(__file__).parents[2]
 
@@ -33,6 +33,7 @@ def test_an_installed_demo_opens_alive_and_its_curl_gets_a_counterfactual(demo_m
         reply = demo.client.post(curl[1], content=curl[-1], headers={"Content-Type": "application/json"})
         assert answer(reply)["counterfactuals"][0]["summary"]
         assert answer(demo.client.get("/uncertainty/cases"))
+        eventually(lambda: answer(demo.client.get("/cases"))["total"] > 50)
     for folder, installed in (("app", "app"), ("migrations", "counterflow_migrations")):
         assert files_in(site / installed) == files_in(PROJECT / folder)
 

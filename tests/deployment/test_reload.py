@@ -74,6 +74,12 @@ def test_a_backup_is_reported_and_neither_serves_nor_stops_a_start(server):
     eventually(lambda: refused(server, 0))
 
 
+def test_with_no_folder_of_its_name_the_last_trained_serves(demo_bundle, tmp_path):
+    shutil.copytree(demo_bundle.path, tmp_path / "demo.bak")
+    retrain(demo_bundle, tmp_path / "demo_v2", "newer")
+    assert [bundle.path.name for bundle in load_bundles(tmp_path)] == ["demo_v2"]
+
+
 def test_a_version_in_another_folder_takes_over_once_the_first_is_removed(server, demo_bundle):
     served = record(server)["model_version"]
     version = retrain(demo_bundle, server.models / "demo-v2", "beside the first")

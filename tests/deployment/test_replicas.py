@@ -1,10 +1,12 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from random import Random
 
+import httpx
 import pytest
 
-from tests.api.traces import SMOOTH, answer, figures, trace
+from tests.api.traces import AT_RISK, SMOOTH, answer, events_of, figures, trace
 from tests.deployment.neighbours import Nginx
 from tests.deployment.traffic import Traffic, unrecorded
 from tests.servers import Server, eventually
@@ -60,6 +62,42 @@ def test_feedback_adapts_both_alike_counts_once_and_outlives_a_restart(replicas)
     assert explained["prediction_set"] == adapted["prediction_set"]
     two.stop()
     assert ask(two.start().wait()) == ("feedback-60", adapted)
+
+
+def test_no_acknowledged_event_is_lost_when_one_is_killed_with_events_in_flight(replicas):
+    """Both get some events, and some the same, in batches that name the same cases in different orders."""
+    one, two = replicas
+    events = [event for case in range(40) for event in events_of(f"fed-{case}")]
+    events += [events_of(f"fed-{case}", [*AT_RISK, "Approved"])[-1] for case in range(10)]
+    acknowledged = []
+
+    def send(replica, seed):
+        shuffled = Random(seed).sample(events, len(events) // (1 if replica is one else 3))
+        for at in range(0, len(shuffled), 10):
+            with suppress(httpx.TransportError):
+                answer(replica.client.post("/events", json={"events": shuffled[at : at + 10]}))
+                acknowledged.extend((replica, event) for event in shuffled[at : at + 10])
+
+    with ThreadPoolExecutor(4) as threads:
+        senders = [threads.submit(send, replica, seed) for seed, replica in enumerate(replicas * 2)]
+        eventually(lambda: sum(replica is one for replica, _ in acknowledged) >= 50, pause=0.001)
+        one.stop(signal.SIGKILL)
+        for sender in senders:
+            sender.result()
+    kept = {
+        f"fed-{case}": two.client.get(f"/cases/fed-{case}").json().get("events", []) for case in range(40)
+    }
+    for _, event in acknowledged:
+        assert [each["activity"] for each in kept[event["case_id"]]].count(event["activity"]) == 1
+    counts = answer(two.client.post("/events", json={"events": events}))
+    assert counts["duplicates"] == sum(map(len, kept.values()))
+
+    def events_scored():
+        return [item["events_used"] for item in answer(two.client.get("/cases?q=fed-"))["items"]]
+
+    eventually(lambda: events_scored() == [len(AT_RISK)] * 30)
+    assert '"level":"error"' not in one.log + two.log
+    one.start().wait()
 
 
 def test_behind_nginx_losing_one_costs_no_request(replicas):

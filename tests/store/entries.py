@@ -18,7 +18,7 @@ def entry(case_id="a", time=1000.0, key=None, started_at=None, **prediction):
     return Entry(
         AuditRow(request_id, time, "sam", "/predict", 200, request="{}", response="{}", idempotency_key=key),
         [Mention(case_id, "m", None)],
-        [USUAL._replace(time=time, case_id=case_id, **prediction)],
+        [USUAL._replace(time=time, case_id=case_id, started_at=started_at or time, **prediction)],
         [LatestAnswer("m", case_id, started_at or time, time, None, request_id, 1.0)],
     )
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 from sqlalchemy import event, insert
 
 from app.audit import erasure
-from app.audit.erasing import redact_requests
+from app.audit.erase_case import redact_requests
 from app.service.storage import Storage
 from app.store import journal, tables
 from app.store.database import Database

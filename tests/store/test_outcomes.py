@@ -3,7 +3,7 @@ import pytest
 from app.audit import erasure
 from app.cases import latest_answers, outcomes
 from app.store import journal, tables, tallies
-from app.store.tally import Count
+from app.store.counters import Count
 from tests.store.entries import entry, report, rows
 
 
@@ -78,6 +78,16 @@ def test_a_case_that_begins_after_its_ids_outcome_is_new_and_has_its_own(databas
     assert learned(database)[1] == [(["new"], False, None)]
     with database.writing() as connection:
         assert erasure.erase(connection, "m", "a", now=8000).predictions == 2
+
+
+def test_a_trace_of_the_earlier_case_that_comes_again_does_not_join_the_new_one(database):
+    journal.commit(database, [entry(started_at=1, evidence="old")])
+    report(database, "a", True, finished_at=50.0)
+    journal.commit(database, [new := entry(time=6000, evidence="new")])
+    journal.commit(database, [entry(time=6500, started_at=1, evidence="old again")])
+    assert [row.answer for row in rows(database, tables.cases)] == [new.latest[0].answer]
+    assert report(database, "a", False, at=7000) == 1
+    assert learned(database)[1] == [(["new"], False, None)]
 
 
 def test_outcomes_of_unknown_cases_crowd_nothing_out(database):

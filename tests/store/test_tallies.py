@@ -5,8 +5,8 @@ from statistics import mean, median
 import pytest
 
 from app.store import journal, tables, tallies
+from app.store.counters import COVERAGES, PROBABILITY_WIDTH, Count
 from app.store.tallies import Window
-from app.store.tally import COVERAGES, PROBABILITY_WIDTH, Count
 from app.units import HOUR
 from tests.store.entries import entry, report, rows
 

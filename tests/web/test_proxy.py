@@ -71,6 +71,7 @@ def test_a_failover_is_logged_without_the_case_id(behind):
         lines = (nginx.folder / "counterflow.log").read_text().splitlines()
         return any(f"{PREFIX}/audit " in line and "502, 200" in line for line in lines)
 
+    problem(nginx.client.get("/cases/2026/Meier-17", headers=ADMIN), 404)
     eventually(has_failed_over)
     assert not any("Meier-17" in log.read_text() for log in nginx.folder.glob("*log"))
 

@@ -1,5 +1,6 @@
 """A stored case: the trace of its latest scoring request, merged with all that came through /events."""
 
+import math
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -27,6 +28,8 @@ class StoredCase(NamedTuple):
     """On the clock of its events, where that is known."""
     reported: bool = False
     """Whether /outcomes gave its outcome, which then holds whatever its events say."""
+    earlier_end: float | None = None
+    """When the case closed that had this id before. What happened until then is that one's."""
 
     @property
     def is_empty(self) -> bool:
@@ -53,18 +56,19 @@ class StoredCase(NamedTuple):
         """Of two that are one, the first stays."""
         known = dict(zip(map(IDENTITY, self.events), self.events, strict=True))
         for event in events:
-            known.setdefault(IDENTITY(event), event)
+            if not self._is_earlier(event):
+                known.setdefault(IDENTITY(event), event)
         return self._replace(events=tuple(known.values()))._closing(log)
 
     def with_submission(self, trace: Trace, at: float, request_id: str, log: LogSource) -> Self:
-        if at < self.submitted_at:
+        if at < self.submitted_at or self._is_earlier(trace.events[0]):
             return self
         case = self._replace(time=at, request_id=request_id) if at >= self.time else self
         start, earlier = trace.events[0].timestamp, self.submitted
         if start is not None and self.closed_at is not None and start > self.closed_at:
             # The id now stands for a new case.
             own = tuple(event for event in self.events if (event.timestamp or 0) >= start)
-            case = case._replace(events=own, closed_at=None, reported=False)
+            case = case._replace(events=own, closed_at=None, reported=False, earlier_end=self.closed_at)
         elif earlier and earlier.finished and len(trace.events) >= len(earlier.events):
             trace = trace._replace(finished=True)
         return case._replace(submitted=trace, submitted_at=at)._closing(log)
@@ -74,6 +78,9 @@ class StoredCase(NamedTuple):
 
     def changed_by(self, call: Call) -> Self:
         return self._replace(time=max(self.time, call.time), request_id=call.request_id)
+
+    def _is_earlier(self, event: Event) -> bool:
+        return self.earlier_end is not None and (event.timestamp or math.inf) <= self.earlier_end
 
     def _closing(self, log: LogSource) -> Self:
         if self.reported or not (trace := self.trace(log)).finished:

@@ -1,6 +1,7 @@
 """Events coming in, for any mix of cases and in any order."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, SkipValidation, with_config
@@ -15,6 +16,8 @@ from app.cases.stored.case import StoredCase
 from app.errors import InvalidTrace
 from app.eventlog.task import LogSource
 from app.eventlog.trace import Event
+from app.networks.steps import as_number
+from app.prediction.predictor import Predictor
 from app.prediction.questions import read_events, require_sound_times
 from app.prediction.schemas import StepIn
 from app.service.call import Call
@@ -48,6 +51,7 @@ def take_in(given: list[Any], bundle: Bundle, call: Call) -> Change:
     valid, log = ValidEvents(events=given).events, bundle.task.log
     events = read_events(valid, log.timezone)
     require_sound_times(events, timed=True)
+    _require_readable(events, bundle)
     by_case: dict[str, list[Event]] = defaultdict(list)
     for sent, event in zip(valid, events, strict=True):
         by_case[sent["case_id"]].append(event)
@@ -61,6 +65,20 @@ def take_in(given: list[Any], bundle: Bundle, call: Call) -> Change:
         return {"accepted": accepted, "duplicates": len(events) - accepted, "closed": closed}
 
     return Change(apply)
+
+
+def _require_readable(events: Sequence[Event], bundle: Bundle) -> None:
+    """Once it was stored, a value that the model refuses would leave its case without an answer for good."""
+    outcome, numbers = bundle.task.outcome, bundle.part(Predictor).encoding.numbers
+    for index, event in enumerate(events):
+        try:
+            for name, value in event.attributes.items():
+                if name in numbers:
+                    as_number(name, value)
+                if name == outcome.column:
+                    outcome.as_number(value)
+        except InvalidTrace as error:
+            raise InvalidTrace(f"events[{index}].attributes: {error}") from None
 
 
 def _extended(case: StoredCase, events: list[Event], log: LogSource) -> StoredCase:

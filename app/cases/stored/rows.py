@@ -22,6 +22,7 @@ class TraceRow(NamedTuple):
     submitted_at: float | None
     closed_at: float | None
     reported: bool | None
+    earlier_end: float | None
 
 
 def as_row(model: str, case: StoredCase, revision: str) -> TraceRow:
@@ -37,6 +38,7 @@ def as_row(model: str, case: StoredCase, revision: str) -> TraceRow:
         case.submitted_at,
         case.closed_at,
         case.reported,
+        case.earlier_end,
     )
 
 
@@ -55,6 +57,7 @@ def as_case(row: TraceRow) -> StoredCase:
         row.submitted_at or 0.0,
         row.closed_at,
         bool(row.reported),
+        row.earlier_end,
     )
 
 

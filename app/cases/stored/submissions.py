@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import orjson
 from pydantic import ValidationError
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import Connection, delete, select
 
 from app.bundle.bundle import Bundle
 from app.errors import InvalidTrace
 from app.eventlog.trace import Trace
 from app.prediction.questions import read_trace
 from app.prediction.schemas import TraceIn
-from app.store.bulk import AnyRow, among
+from app.store.bulk import AnyRow, among, in_index_order, of_cases
 from app.store.tables import audit, submissions
 
 TRACE_KEYS = ("events", "history", "attributes", "finished")
@@ -28,29 +28,32 @@ class Submitted(NamedTuple):
 
 def oldest(connection: Connection, model: str, limit: int) -> Sequence[AnyRow]:
     """Each with its `case_id` and `size`."""
+    in_index_order(connection)
     query = select(submissions.c.case_id, submissions.c.size).filter_by(model=model)
     return connection.execute(query.order_by(submissions.c.id).limit(limit)).all()
 
 
 def peek(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[Submitted]:
-    rows = connection.execute(select(submissions).where(*_of(connection, bundle.name, case_ids)))
+    rows = connection.execute(
+        select(submissions).where(of_cases(connection, submissions, bundle.name, case_ids))
+    )
     return list(_read(connection, bundle, _decisive(rows)))
 
 
 def take(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[Submitted]:
-    taken = delete(submissions).where(*_of(connection, bundle.name, case_ids)).returning(submissions)
+    taken = (
+        delete(submissions)
+        .where(of_cases(connection, submissions, bundle.name, case_ids))
+        .returning(submissions)
+    )
     return list(_read(connection, bundle, _decisive(connection.execute(taken))))
 
 
-def _of(connection: Connection, model: str, case_ids: Collection[str]) -> tuple[ColumnElement[bool], ...]:
-    return submissions.c.model == model, among(connection, submissions.c.case_id, case_ids)
-
-
 def _decisive(rows: Iterable[AnyRow]) -> list[AnyRow]:
-    """In order. Of a case's requests only two matter: the last that closed it, and the last that did not."""
+    """In order. A request makes an earlier one idle if both have the same start and the same `finished`."""
     ordered = sorted(rows, key=lambda row: (row.time, row.id))
-    last = {(row.case_id, row.finished): row.id for row in ordered}
-    return [row for row in ordered if last[row.case_id, row.finished] == row.id]
+    last = {(row.case_id, row.started_at, row.finished): row.id for row in ordered}
+    return [row for row in ordered if last[row.case_id, row.started_at, row.finished] == row.id]
 
 
 def _read(connection: Connection, bundle: Bundle, rows: Sequence[AnyRow]) -> Iterator[Submitted]:

@@ -1,10 +1,10 @@
 """Reading and changing stored cases. A change is `lock` and then `save`, in one transaction."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from secrets import token_hex
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import Connection, delete, select
 
 from app.api import limits
 from app.bundle.bundle import Bundle
@@ -14,7 +14,7 @@ from app.cases.stored.rows import TraceRow, as_case, as_row
 from app.cases.stored.submissions import Submitted
 from app.errors import InvalidTrace
 from app.store import tables
-from app.store.bulk import among, insert_all, lock_all, upsert
+from app.store.bulk import insert_all, lock_all, of_cases, upsert
 from app.store.tables import traces, worklist
 
 
@@ -44,7 +44,7 @@ def read(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> d
 
 
 def saved(connection: Connection, model: str, case_ids: Collection[str]) -> dict[str, StoredCase]:
-    query = select(*traces.c[TraceRow._fields]).where(*of_cases(connection, model, case_ids))
+    query = select(*traces.c[TraceRow._fields]).where(of_cases(connection, traces, model, case_ids))
     rows = map(TraceRow._make, connection.execute(query).all())
     return {row.case_id: as_case(row) for row in rows}
 
@@ -60,7 +60,7 @@ def save(connection: Connection, model: str, cases: Collection[StoredCase]) -> N
     kept = [case for case in cases if case.closed or not case.is_empty]
     if len(kept) < len(cases):  # Locking has made their rows.
         unknown = {case.case_id for case in cases} - {case.case_id for case in kept}
-        connection.execute(delete(traces).where(*of_cases(connection, model, unknown)))
+        connection.execute(delete(traces).where(of_cases(connection, traces, model, unknown)))
     revision = token_hex(8)
     rows = [_within_limit(as_row(model, case, revision)) for case in kept]
     changed = [Changed(model, case.case_id, case.time, _size(case), case.closed, -case.time) for case in kept]
@@ -78,10 +78,6 @@ def erase(connection: Connection, model: str, case_id: str) -> None:
     lock_all(connection, traces, [Key(model, case_id)])
     for table in (tables.submissions, traces, worklist):
         connection.execute(delete(table).filter_by(model=model, case_id=case_id))
-
-
-def of_cases(connection: Connection, model: str, case_ids: Iterable[str]) -> tuple[ColumnElement[bool], ...]:
-    return traces.c.model == model, among(connection, traces.c.case_id, case_ids)
 
 
 def _with_submissions(

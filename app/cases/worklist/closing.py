@@ -22,7 +22,7 @@ from app.prediction.queue import Question, answer_all
 from app.prediction.replies import prediction_of
 from app.service.models import Model
 from app.store import tallies
-from app.store.bulk import Insert, among, insert_all, lock_all, upsert
+from app.store.bulk import Insert, among, insert_all, lock_all, of_cases, upsert
 from app.store.records import Prediction
 from app.store.tables import cases, predictions, worklist
 
@@ -80,8 +80,7 @@ def file(connection: Connection, model: str, ended: Sequence[Ending], now: float
     """The stored cases must be locked. Filing the same again changes nothing."""
     if not (by_id := {ending.case.case_id: ending for ending in ended}):
         return
-    named = among(connection, worklist.c.case_id, by_id)
-    connection.execute(delete(worklist).filter_by(model=model).where(named))
+    connection.execute(delete(worklist).where(of_cases(connection, worklist, model, by_id)))
     lock_all(connection, cases, (NewCase(model, each.case.case_id, each.case.time) for each in ended))
     asked = predicted(connection, model, by_id)
     known = select(cases).filter_by(model=model).where(among(connection, cases.c.case_id, by_id))
@@ -114,9 +113,13 @@ def file(connection: Connection, model: str, ended: Sequence[Ending], now: float
 def _truth(
     ending: Ending, undesired: bool | None, finished_at: float | None, reported_at: float | None, now: float
 ) -> tuple[bool | None, float | None, float | None]:
-    if ending.undesired is None or (ending.undesired, ending.finished_at) == (undesired, finished_at):
-        return undesired, finished_at, reported_at
-    return ending.undesired, ending.finished_at, now
+    """A report holds, but the trace gives the end if the report left that out."""
+    truth = (undesired, finished_at)
+    if ending.undesired is not None:
+        truth = (ending.undesired, ending.finished_at)
+    elif undesired is not None:
+        truth = (undesired, finished_at or ending.finished_at)
+    return *truth, reported_at if truth == (undesired, finished_at) else now
 
 
 def _label(trace: Trace, task: Task) -> bool | None:

@@ -48,7 +48,6 @@ def score(model: Model, cases: Sequence[StoredCase], now: float) -> list[Scored]
 def _scored(
     case: StoredCase, whole: Trace, question: Question, answer: Answer | CounterflowError, now: float
 ) -> Scored:
-    refused = isinstance(answer, CounterflowError)
     figures = _no_figures(answer) if isinstance(answer, CounterflowError) else flat_answer(answer)
     last = whole.events[-1]
     item: Item = {
@@ -62,10 +61,10 @@ def _scored(
         "last_event_at": None if last.timestamp is None else iso_time(last.timestamp),
         "resource": next((event.resource for event in reversed(whole.events) if event.resource), None),
         "attributes": whole.latest_attributes,
-        "lost": is_lost(figures),
+        "lost": isinstance(answer, Answer) and is_lost(answer),
         "recommendation": None,
     }
-    return Scored(item, None if refused else lost_at(question, figures), 0.0)
+    return Scored(item, lost_at(question, answer, now) if isinstance(answer, Answer) else None, 0.0)
 
 
 def _no_figures(error: CounterflowError) -> FlatAnswer:

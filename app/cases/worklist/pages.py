@@ -19,7 +19,7 @@ from app.errors import InvalidRequest
 from app.prediction.answer import Decision
 from app.service.models import Model
 from app.store import tables
-from app.store.bulk import AnyRow
+from app.store.bulk import AnyRow, of_cases, of_model
 from app.store.tables import worklist
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=2 * limits.NAME_LENGTH)]
@@ -78,8 +78,7 @@ def page(connection: Connection, model: Model, query: WorklistQuery, now: float)
 def _conditions(
     connection: Connection, bundle: Bundle, query: WorklistQuery, lost: ColumnElement[bool]
 ) -> Iterator[ColumnElement[bool]]:
-    # As an expression, or a planner without statistics would walk the whole of an index on the model.
-    yield worklist.c.model + "" == bundle.name
+    yield of_model(worklist, bundle.name)
     yield ~worklist.c.closed & worklist.c.decision.is_not(None)
     if query.decision:
         yield case((lost, "at_risk"), else_=worklist.c.decision) == query.decision
@@ -103,8 +102,8 @@ def _require_known(connection: Connection, bundle: Bundle, pair: str) -> None:
 def _items(connection: Connection, model: Model, rows: Sequence[AnyRow], now: float) -> list[Item]:
     """A case whose deadline has passed since it was scored is scored again."""
     name, stored = model.bundle.name, tables.traces.c
-    named = traces.of_cases(connection, name, (row.case_id for row in rows))
-    texts = connection.execute(select(stored.case_id, stored.item).where(*named, stored.item.is_not(None)))
+    named = of_cases(connection, tables.traces, name, (row.case_id for row in rows))
+    texts = connection.execute(select(stored.case_id, stored.item).where(named, stored.item.is_not(None)))
     found: dict[str | None, Any] = {case_id: orjson.Fragment(text) for case_id, text in texts}
     if just_lost := [row.case_id for row in rows if row.just_lost]:
         cases = list(traces.read(connection, model.bundle, just_lost).values())

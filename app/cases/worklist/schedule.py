@@ -6,11 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from app.cases.stored.case import StoredCase
-from app.cases.stored.traces import of_cases
 from app.cases.worklist.items import Scored
 from app.cases.worklist.tags import tags_of
 from app.service.serialise import to_json
-from app.store.bulk import AnyRow, among, insert_all, upsert
+from app.store.bulk import AnyRow, in_index_order, insert_all, of_cases, upsert
 from app.store.tables import traces, worklist
 from app.units import MINUTE
 
@@ -60,25 +59,27 @@ def one_turn(rows: Iterable[AnyRow]) -> list[str]:
 
 
 def any_due(connection: Connection, model: str, scored_before: float, now: float) -> bool:
+    in_index_order(connection)
     first = select(worklist.c.size).where(*_due(model, scored_before, now)).order_by(worklist.c.scored_at)
     return connection.execute(first.limit(1)).first() is not None
 
 
 def lease(connection: Connection, model: str, scored_before: float, now: float) -> list[str]:
     """Changed cases come first, and then those that were scored longest ago."""
+    in_index_order(connection)
     due = select(worklist.c.case_id, worklist.c.size).where(*_due(model, scored_before, now))
     first = due.order_by(worklist.c.scored_at).limit(CASES_AT_ONCE).with_for_update(skip_locked=True)
     case_ids = one_turn(connection.execute(first).all())
-    leased = update(worklist).filter_by(model=model).where(among(connection, worklist.c.case_id, case_ids))
+    leased = update(worklist).where(of_cases(connection, worklist, model, case_ids))
     connection.execute(leased.values(leased_until=now + LEASE_SECONDS))
     return case_ids
 
 
 def lock_unchanged(connection: Connection, model: str, cases: Sequence[StoredCase]) -> set[str]:
     """The cases that are still as they were read. The others are due again, or erased."""
-    named = of_cases(connection, model, (case.case_id for case in cases))
-    query = select(traces.c.case_id, traces.c.revision).where(*named).with_for_update(skip_locked=True)
-    revisions = dict(connection.execute(query).tuples().all())
+    named = of_cases(connection, traces, model, (case.case_id for case in cases))
+    query = select(traces.c.case_id, traces.c.revision).where(named).with_for_update(skip_locked=True)
+    revisions = dict(connection.execute(query).all())
     return {case.case_id for case in cases if revisions.get(case.case_id) == case.revision}
 
 

@@ -46,6 +46,9 @@ class Histogram(NamedTuple):
         steps = round(math.log(value / self.smallest, BIN_RATIO)) if value > self.smallest else 0
         return self.first_slot + min(steps, self.bins - 1)
 
+    def total(self, counts: Ints) -> int:
+        return int(counts[self.first_slot : self.first_slot + self.bins].sum())
+
     def median(self, counts: Ints) -> float | None:
         ranks = counts[self.first_slot : self.first_slot + self.bins].cumsum()
         if (total := int(ranks[-1])) <= 0:
@@ -76,6 +79,10 @@ class Tally(NamedTuple):
     def total(self, count: Count) -> int:
         return int(self.counts[count])
 
+    def share_of_predicted(self, part: Count) -> float | None:
+        predicted = PROBABILITY_WIDTH.total(self.counts)
+        return self.total(part) / predicted if predicted > 0 else None
+
     def share(self, part: Count, whole: Count) -> float | None:
         return self.total(part) / self.total(whole) if self.total(whole) > 0 else None
 
@@ -100,9 +107,10 @@ def _slots(prediction: Prediction) -> Iterator[int]:
 
 def _answer_slots(prediction: Prediction) -> Iterator[int]:
     yield Count.ALL
-    yield PROBABILITY_WIDTH.slot(prediction.probability_width)
-    if prediction.high:
-        yield Count.HIGH
+    if prediction.holds_undesired is not None:  # A settled outcome is no prediction, and has no uncertainty.
+        yield PROBABILITY_WIDTH.slot(prediction.probability_width)
+        if prediction.high:
+            yield Count.HIGH
     if prediction.decision == "abstain":
         yield Count.ABSTAINED
     if prediction.remaining_low is not None and prediction.remaining_high is not None:

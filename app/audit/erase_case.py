@@ -36,7 +36,7 @@ async def erase_case(service: Service, call: Call, model: str, case_id: str) -> 
             "predictions": predictions,
         }
 
-    return Change(apply, erases=True)
+    return Change(apply)
 
 
 async def redact_requests(storage: Storage, model: str, case_id: str, now: float) -> set[str]:
