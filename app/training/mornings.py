@@ -46,7 +46,7 @@ def replay_mornings(
     for morning in (mornings[index] for index in random.permutation(len(mornings))):
         now = morning.timestamp()
         running = [cases[index] for index in np.flatnonzero((starts <= now) & (now < ends))]
-        savable = [case._replace(trace=trace) for case in running if (trace := _savable(task, case, now))]
+        savable = _savable(task, running, now)
         if len(savable) > top:
             undesired = _undesired_at_top(task, predictors, savable, top)
             days.append({"day": morning.date().isoformat(), "open": len(savable), "undesired": undesired})
@@ -64,12 +64,17 @@ def _mornings(first: float, last: float, zone: tzinfo) -> list[datetime]:
     return [datetime.combine(begin + timedelta(day), MORNING, zone) for day in range((end - begin).days + 1)]
 
 
-def _savable(task: Task, case: Case, now: float) -> Trace | None:
-    """The case as it stood, unless it had closed or its outcome was settled."""
-    length = bisect_right(case.trace.events, now, key=lambda event: event.timestamp or 0.0)
-    trace = case.trace.prefix(length)._replace(as_of=now)
-    is_open = task.outcome.settled(trace) is None and trace.first(task.log.finished_when) is None
-    return trace if is_open else None
+def _savable(task: Task, cases: Sequence[Case], now: float) -> list[Case]:
+    """The cases as they stood, but for those that had closed or whose outcome was settled."""
+    then = (case._replace(trace=_as_of(case.trace, now)) for case in cases)
+    running = [case for case in then if case.trace.first(task.log.finished_when) is None]
+    verdicts = task.outcome.verdicts([case.trace for case in running])
+    return [case for case, verdict in zip(running, verdicts, strict=True) if verdict.undesired is None]
+
+
+def _as_of(trace: Trace, now: float) -> Trace:
+    length = bisect_right(trace.events, now, key=lambda event: event.timestamp or 0.0)
+    return trace.prefix(length)._replace(as_of=now)
 
 
 def _undesired_at_top(
@@ -81,7 +86,7 @@ def _undesired_at_top(
     }
     ranks["oldest_first"] = [case.started_at for case in cases]
     if isinstance(task.outcome, Deadline):
-        ranks["time_left"] = [task.outcome.due(trace) or math.inf for trace in traces]
+        ranks["time_left"] = [verdict.due or math.inf for verdict in task.outcome.verdicts(traces)]
     found = {key: int(undesired[np.argsort(rank, kind="stable")[:top]].sum()) for key, rank in ranks.items()}
     return {
         **found,
