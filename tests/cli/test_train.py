@@ -36,6 +36,16 @@ def test_a_mistake_gets_one_message_and_leaves_the_previous_bundle(demo_bundle, 
     assert read_version(previous) == demo_bundle.version
 
 
+def test_training_until_a_date_counts_only_the_cases_before_it(tmp_path):
+    rows = "".join(f"{case},{'ab'[case % 2]},2026-01-{1 + case:02}T00:30\n" for case in range(30))
+    (tmp_path / "log.csv").write_text(f"case,activity,timestamp\n{rows}")
+    (tmp_path / "task.toml").write_text(
+        'name = "mine"\n[log]\npath = "log.csv"\ntimezone = "Asia/Tokyo"\n[outcome]\nactivity = "b"\n'
+    )
+    run = counterflow("train", "task.toml", "--until", "2026-01-06", cwd=tmp_path)
+    assert "2 undesired and 3 desired" in refusal(run)
+
+
 def test_a_small_log_without_times_trains_and_serves(tmp_path):
     endings = {"bad": "ab", "good": "acb"}
     rows = [

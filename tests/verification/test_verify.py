@@ -1,4 +1,4 @@
-"""Answers of a real server, recomputed after it has stopped and its models folder is gone."""
+"""Answers of a real server, recomputed after it has recalibrated and stopped, and its bundle is gone."""
 
 import json
 import shutil
@@ -14,23 +14,32 @@ from app.store.database import Database
 from app.verification.differences import differences
 from app.verification.verdict import Result, verify
 from tests.api.traces import AT_RISK, SMOOTH, trace
-from tests.servers import Server, counterflow
+from tests.servers import Server, counterflow, eventually
 from tests.store.entries import rows
 
 RELEASE = Path(__file__).parents[1] / "releases/format-1.tar.xz"
 BAD_ENDING = {"events": [*AT_RISK, "Final review", "Withdrawn"], "finished": True, "what_if": True}
+LATER_EVENT = {"case_id": "stored", "activity": "Final review", "timestamp": "2026-03-03T09:00:00Z"}
 REQUESTS = {
     "predict": ("/predict", trace()),
     "batch": ("/predict/batch", {"traces": [trace(), {"events": 3}, trace(SMOOTH)]}),
     "ice": ("/uncertainty/ice", trace(feature="Amount")),
     "explain": ("/explain", BAD_ENDING | {"budget_ms": 60_000, "count": 1}),
     "out of time": ("/explain", BAD_ENDING | {"budget_ms": 1}),
+    "sent": ("/predict", trace(case_id="stored")),
+    "by id": ("/predict/batch", {"traces": [{"case_id": "stored"}]}),
+    "later event": ("/events", {"events": [LATER_EVENT]}),
     "erased": ("/predict", trace(case_id="gone")),
     "erased from a batch": ("/predict/batch", {"traces": [trace(case_id="gone"), trace(case_id="stays")]}),
     "refused": ("/predict", {"events": []}),
     "outcome": ("/outcomes", {"case_id": "stays", "outcome": "undesired"}),
     "erasure": ("/audit/erasures", {"case_id": "gone"}),
 }
+
+
+def calibration_of_an_answer(client):
+    request_id = client.post("/predict", json=trace()).json()["request_id"]
+    return client.get(f"/audit/{request_id}").json()["calibration"]
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +51,7 @@ def served(tmp_path_factory):
             name: server.client.post(path, json=body).headers["x-request-id"]
             for name, (path, body) in REQUESTS.items()
         }
+        eventually(lambda: calibration_of_an_answer(server.client) != "feedback-30")
         server.stop()
     next(folder.glob("models/*/manifest.json")).parent.rename(folder / "backup")
     return folder, ids
@@ -63,7 +73,7 @@ def change(database, statement):
         connection.execute(statement)
 
 
-@pytest.mark.parametrize("name", ["batch", "ice", "explain"])
+@pytest.mark.parametrize("name", ["batch", "ice", "explain", "by id"])
 def test_an_answer_matches_and_nothing_is_recorded(database, ids, name):
     before = rows(database, tables.audit)
     result, lines = verify(database, ids[name])
@@ -96,6 +106,7 @@ def test_an_unknown_id_is_not_taken_for_a_difference(database):
         ("refused", "refused with status 422"),
         ("outcome", "no scoring route"),
         ("erasure", "no scoring route"),
+        ("later event", "no scoring route"),
     ],
 )
 def test_what_cannot_be_recomputed_is_said(database, ids, name, words):
