@@ -68,8 +68,8 @@ def _savable(task: Task, cases: Sequence[Case], now: float) -> list[Case]:
     """The cases as they stood, but for those that had closed or whose outcome was settled."""
     then = (case._replace(trace=_as_of(case.trace, now)) for case in cases)
     running = [case for case in then if case.trace.first(task.log.finished_when) is None]
-    verdicts = task.outcome.verdicts([case.trace for case in running])
-    return [case for case, verdict in zip(running, verdicts, strict=True) if verdict.undesired is None]
+    judgements = task.outcome.judgements([case.trace for case in running])
+    return [case for case, each in zip(running, judgements, strict=True) if each.undesired is None]
 
 
 def _as_of(trace: Trace, now: float) -> Trace:
@@ -86,7 +86,7 @@ def _undesired_at_top(
     }
     ranks["oldest_first"] = [case.started_at for case in cases]
     if isinstance(task.outcome, Deadline):
-        ranks["time_left"] = [verdict.due or math.inf for verdict in task.outcome.verdicts(traces)]
+        ranks["time_left"] = [each.due or math.inf for each in task.outcome.judgements(traces)]
     found = {key: int(undesired[np.argsort(rank, kind="stable")[:top]].sum()) for key, rank in ranks.items()}
     return {
         **found,
