@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.bundle.bundle import Bundle
+from app.bundle.fingerprints import FINGERPRINTS
 from app.errors import InvalidRequest
 from app.eventlog.case import Case
 from app.eventlog.task import Task
@@ -15,7 +16,6 @@ from app.prediction.calibration import DEFAULT_COVERAGE
 from app.prediction.fit.claims import model_claims
 from app.prediction.fit.quality import MOST_CASES
 from app.prediction.predictor import Predictor
-from app.training.fingerprints import FINGERPRINTS
 from app.training.measures import MEASURES
 from app.training.paired import Statistic, auc_of, interval, mean_of
 from app.training.verdict import falls_short

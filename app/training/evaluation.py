@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from app.bundle.bundle import Bundle
+from app.bundle.fingerprints import FINGERPRINTS, among
 from app.capabilities import CAPABILITIES
 from app.errors import InvalidLog
 from app.eventlog.cutoff import shown
@@ -18,7 +19,6 @@ from app.labels.labelling import Labelled, label_log
 from app.prediction.predictor import Predictor
 from app.progress import Progress
 from app.training.comparison import compare, require_comparable
-from app.training.fingerprints import FINGERPRINTS, among
 from app.training.mornings import replay_mornings
 from app.training.verdict import with_verdict
 

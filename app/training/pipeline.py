@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from app.bundle.bundle import ROUTING, Bundle, load_bundle
+from app.bundle.fingerprints import FINGERPRINTS, fingerprints
 from app.bundle.fitter import TrainingData
 from app.bundle.folder import require_writable, write_folder
 from app.eventlog.reading import read_log
@@ -11,7 +12,6 @@ from app.eventlog.task import Task
 from app.labels.checks import checked_cases
 from app.labels.split import split_by_time
 from app.progress import Progress, silent
-from app.training.fingerprints import FINGERPRINTS, fingerprints
 from app.training.verdict import with_verdict
 
 SAMPLED_TRACES = 10_000

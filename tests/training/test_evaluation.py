@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from app.bundle.bundle import load_bundle
+from app.bundle.fingerprints import FINGERPRINTS, fingerprints
 from app.counterfactuals.fit import quality as counterfactual_quality
 from app.demo.files import write_demo
 from app.errors import InvalidLog
@@ -14,7 +15,6 @@ from app.eventlog.task import read_task
 from app.labels.labelling import label_log
 from app.progress import silent
 from app.training.evaluation import ALL_LEARNED, MAYBE_LEARNED, evaluate
-from app.training.fingerprints import FINGERPRINTS, fingerprints
 from app.training.report import print_quality
 
 
