@@ -122,7 +122,7 @@ def _findings(task: Task, log: EventLog, cases: int = SAMPLE_CASES) -> list[str]
     used, undesired = len(labelled.cases), sum(case.undesired for case in labelled.cases)
     among = f"the {log.case_count:,} cases" if whole else f"a sample of {sample.case_count:,} cases"
     findings = [f"Of {among}, training would use {used:,}, and {undesired:,} of those are undesired."]
-    if still_open := sum(not case.trace.finished for case in labelled.cases):
+    if still_open := sum(case.undesired and not case.trace.finished for case in labelled.cases):
         findings.append(
             f"Of the undesired, {still_open:,} never finish. Does `finished_when` lack an ending?"
         )

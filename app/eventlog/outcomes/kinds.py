@@ -6,8 +6,9 @@ from pydantic import BeforeValidator, PlainSerializer, SerializationInfo
 
 from app.eventlog.outcomes.activity import ActivityOutcome
 from app.eventlog.outcomes.attribute import AttributeOutcome
-from app.eventlog.outcomes.deadline import DueTime, TimeLimit
+from app.eventlog.outcomes.due_time import DueTime
 from app.eventlog.outcomes.outcome import Outcome
+from app.eventlog.outcomes.time_limit import TimeLimit
 from app.eventlog.sections import require_known_keys
 
 KINDS: dict[str, type[Outcome]] = {
