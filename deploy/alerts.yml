@@ -57,6 +57,22 @@ groups:
         annotations:
           summary: "Under 85% of {{ $labels.model }}'s recent answers held the truth ({{ $labels.group }})."
 
+      # Of the version that is served, and only where long cases have had time to end. Chance gets three
+      # standard errors, by cases, since the predictions for one case share its outcome.
+      - alert: CounterflowRateDrifting
+        expr: |
+          max by (model, version) (
+            abs(counterflow_live_actual_rate{period="mature"} - counterflow_live_predicted_rate)
+              > 0.03 + 3 * sqrt(
+                counterflow_live_predicted_rate * (1 - counterflow_live_predicted_rate)
+                  / (counterflow_live_judged_cases >= 100)
+              )
+          ) and on (model, version) counterflow_model_age_seconds
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The share of {{ $labels.model }}'s cases that end badly is {{ $value | humanizePercentage }} off its predictions."
+
       - alert: CounterflowUnknownActivities
         expr: |
           sum by (model) (rate(counterflow_unknown_activities_total[1h]))

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from app.bundle.bundle import Bundle
-from app.cases.live_coverage import LiveCoverage
+from app.cases.live_metrics import LiveMetrics
 from app.cases.recalibration import Calibrator
 from app.cases.routes import router as monitoring_router
 from app.cases.stored.by_id import fill_in_stored_cases
@@ -33,7 +33,7 @@ router.include_router(monitoring_router)
 
 capability = Capability(
     router,
-    components=[Calibrator, LiveCoverage, Rescorer],
+    components=[Calibrator, LiveMetrics, Rescorer],
     examples=examples,
     complete_body=fill_in_stored_cases,
 )

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Select,
     Subquery,
     and_,
+    delete,
     func,
     select,
     type_coerce,
@@ -18,6 +19,7 @@ from sqlalchemy import (
     update,
 )
 
+from app.cases.live_quality import with_firsts
 from app.errors import InvalidRequest
 from app.store import tallies
 from app.store.bulk import Insert, insert_all
@@ -92,15 +94,16 @@ def label_late(connection: Connection) -> None:
 
 
 def label(connection: Connection, case: Row[Any], undesired: bool, finished_at: float | None) -> None:
-    outdated = predictions_of(case) & (
+    """Rows have no key by which to update one, so they are taken out and put back."""
+    concerned = predictions_of(case) & (
         predictions.c.undesired.is_distinct_from(undesired)
         | predictions.c.finished_at.is_distinct_from(finished_at)
+        | predictions.c.first_of.is_not(None)
     )
-    if before := [Prediction._make(row) for row in connection.execute(select(predictions).where(outdated))]:
-        after = [row._replace(undesired=undesired, finished_at=finished_at) for row in before]
-        truth = {"undesired": undesired, "finished_at": finished_at}
-        connection.execute(update(predictions).where(outdated).values(truth))
-        insert_all(connection, tallies.change(after, before))
+    taken = connection.execute(delete(predictions).where(concerned).returning(predictions))
+    before = list(map(Prediction._make, taken))
+    after = [row._replace(undesired=undesired, finished_at=finished_at) for row in with_firsts(before)]
+    insert_all(connection, Insert(predictions, after), tallies.change(after, before))
 
 
 def predictions_of(case: Any) -> ColumnElement[bool]:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from app.bundle.bundle import Bundle
 from app.cases import outcomes
-from app.cases.monitoring import uncertainty_rows
+from app.cases.monitoring import horizons, uncertainty_rows
 from app.cases.outcomes import OutcomeReport
 from app.cases.recalibration import recalibrate
 from app.errors import CounterflowError
@@ -40,7 +40,7 @@ def replay(
     with closing(Database(settings.database_url)) as database:
         migrate(database)
         with database.writing() as connection:
-            if not asked or uncertainty_rows(connection, [bundle.name], start=None, end=None, step=None):
+            if not asked or uncertainty_rows(connection, horizons([Model(bundle)])):
                 return
             journal.append(connection, _entries(Model(bundle), asked))
             for finished_at, case_id, undesired in ended:

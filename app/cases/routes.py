@@ -15,7 +15,7 @@ from app.api.responses import Json
 from app.api.routing import guarded_router, requires
 from app.cases import latest_answers
 from app.cases.feedback import OutcomeIn, OutcomeOut, file_outcome
-from app.cases.monitoring import UncertaintyRow, uncertainty_rows
+from app.cases.monitoring import UncertaintyRow, horizons, uncertainty_rows
 from app.eventlog.as_json import iso_time
 from app.prediction.flat import Figures
 from app.prediction.replies import Identity
@@ -34,6 +34,7 @@ class PeriodQuery(Schema):
     start: QueryTime | None = Field(None, alias="from", description="ISO 8601 or epoch milliseconds.")
     to: QueryTime | None = None
     step: Step | None = Field(None, description="Seconds, or 15m, 1h, 1d; rounded up to whole minutes.")
+    by_version: bool = Field(False, description="A row for each of a model's versions.")
 
 
 class CasesQuery(Schema):
@@ -52,10 +53,10 @@ async def report_outcome(body: OutcomeIn, request: ApiRequest) -> Response:
 @requires("read")
 async def uncertainty_over_time(query: Annotated[PeriodQuery, Query()], request: ApiRequest) -> Json:
     """One row for each model and time bucket with predictions; by default, the last 24 hours."""
-    models = _names(request.service.models, query.model)
+    models = horizons(map(request.service.models.get, _names(request.service.models, query.model)))
     return Json(
         await request.service.storage.read(
-            lambda db: uncertainty_rows(db, models, query.start, query.to, query.step)
+            lambda db: uncertainty_rows(db, models, query.start, query.to, query.step, query.by_version)
         )
     )
 

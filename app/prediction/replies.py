@@ -70,6 +70,8 @@ def prediction_of(at: float, question: Question, answer: Answer) -> Prediction:
         remaining_high=high,
         evidence=to_json(tuple(evidence)) if evidence and case_id else None,
         started_at=question.trace.events[0].timestamp if case_id else None,
+        probability=answer.probability if predicted else None,
+        events_used=len(question.trace.events),
     )
 
 

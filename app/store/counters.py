@@ -1,6 +1,7 @@
 """A summary of predictions that can be added to another: counters, and histograms for the medians."""
 
 import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
@@ -26,12 +27,24 @@ class Count(IntEnum):
     DESIRED_COVERED = 7
     TIMED = 8
     TIMED_COVERED = 9
+    JUDGED_CASES = 10
+    AT_RISK = 3600
+    AT_RISK_UNDESIRED = 3601
+    ABSTAIN = 3602
+    ABSTAIN_UNDESIRED = 3603
+    ON_TRACK = 3604
+    ON_TRACK_UNDESIRED = 3605
 
 
 COVERAGES = {
     "undesired": (Count.UNDESIRED_COVERED, Count.UNDESIRED),
     "desired": (Count.DESIRED_COVERED, Count.DESIRED),
     "time": (Count.TIMED_COVERED, Count.TIMED),
+}
+BY_DECISION = {
+    "at_risk": (Count.AT_RISK_UNDESIRED, Count.AT_RISK),
+    "abstain": (Count.ABSTAIN_UNDESIRED, Count.ABSTAIN),
+    "on_track": (Count.ON_TRACK_UNDESIRED, Count.ON_TRACK),
 }
 
 
@@ -57,10 +70,26 @@ class Histogram(NamedTuple):
         return sum(self.smallest * BIN_RATIO**steps if steps else 0.0 for steps in middle) / 2
 
 
+class RiskHistogram(NamedTuple):
+    """A bin for each of RISKS."""
+
+    first_slot: int
+
+    def slot(self, risk: float) -> int:
+        return self.first_slot + bisect(RISK_EDGES, risk)
+
+    def of(self, counts: Ints) -> Ints:
+        return counts[self.first_slot : self.first_slot + len(RISKS)]
+
+
 # Stored rows depend on this layout: changing it needs a migration.
 PROBABILITY_WIDTH = Histogram(first_slot=16, bins=1158, smallest=1e-5)
 REMAINING_WIDTH = Histogram(first_slot=1200, bins=2400, smallest=1.0)
-SLOTS = 3600
+# Even in log-odds, so that rare outcomes are ranked too. No risk is over 0.005 from its bin's.
+RISKS = 1 / (1 + np.exp(-np.linspace(-8, 8, 401)))
+RISK_EDGES = ((RISKS[:-1] + RISKS[1:]) / 2).tolist()
+RISK_OF_UNDESIRED, RISK_OF_DESIRED = RiskHistogram(first_slot=3610), RiskHistogram(first_slot=4020)
+SLOTS = 4430
 
 
 class Tally(NamedTuple):
@@ -103,6 +132,7 @@ def _slots(prediction: Prediction) -> Iterator[int]:
     if prediction.undesired is not None:
         yield from _outcome_coverage(prediction)
         yield from _time_coverage(prediction)
+        yield from _quality(prediction)
 
 
 def _answer_slots(prediction: Prediction) -> Iterator[int]:
@@ -125,6 +155,18 @@ def _outcome_coverage(prediction: Prediction) -> Iterator[int]:
         yield Count.UNDESIRED if prediction.undesired else Count.DESIRED
     if held:
         yield Count.UNDESIRED_COVERED if prediction.undesired else Count.DESIRED_COVERED
+
+
+def _quality(prediction: Prediction) -> Iterator[int]:
+    if prediction.first_of is None or prediction.probability is None:
+        return
+    ended_badly, decided = BY_DECISION[prediction.decision]
+    yield decided
+    yield (RISK_OF_UNDESIRED if prediction.undesired else RISK_OF_DESIRED).slot(prediction.probability)
+    if prediction.undesired:
+        yield ended_badly
+    if prediction.first_of == "case":
+        yield Count.JUDGED_CASES
 
 
 def _time_coverage(prediction: Prediction) -> Iterator[int]:

@@ -50,6 +50,12 @@ class Prediction(NamedTuple):
     replayed: bool | None = None
     """Nobody asked: it was made from a prefix once the case had closed."""
     started_at: float | None = None
+    probability: float | None = None
+    """None for a settled outcome."""
+    events_used: int | None = None
+    """None in rows from before tallies had a version."""
+    first_of: str | None = None
+    """Set with the truth: "case" on a version's first prediction, "step" on the first of other lengths."""
 
 
 class LatestAnswer(NamedTuple):

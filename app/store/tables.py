@@ -78,6 +78,9 @@ predictions = Table(
     Column("finished_at", Double),
     Column("replayed", Boolean),
     Column("started_at", Double),
+    Column("probability", Double),
+    Column("events_used", Integer),
+    Column("first_of", Text),
     Index("predictions_by_time", "model", "time"),
     _index_where_set("predictions_by_case", "case_id"),
 )
@@ -187,6 +190,7 @@ tallies = Table(
     Column("start", BigInteger, nullable=False),
     Column("counts", LargeBinary, nullable=False),
     Column("fresh", Boolean),
+    Column("model_version", Text),
     Index("tallies_by_time", "span", "start"),
     _index_where_set("tallies_fresh", "fresh"),
 )

@@ -14,10 +14,12 @@ from app.store.tables import predictions, tallies
 from app.units import HOUR, MINUTE
 
 SPANS = (HOUR, 5 * MINUTE, MINUTE)
+PERIOD = ("span", "start", "model", "model_version")
 
 
 class TallyRow(NamedTuple):
     model: str
+    model_version: str | None
     span: int
     start: int
     counts: bytes
@@ -27,6 +29,12 @@ class TallyRow(NamedTuple):
 class Bucket(NamedTuple):
     start: int
     model: str
+    version: str
+    """Empty for all versions together, and for predictions from before tallies had one."""
+
+
+Piece = tuple[int, str, str | None, bytes]
+"""Start, model, version and counts."""
 
 
 class Window(NamedTuple):
@@ -42,8 +50,8 @@ def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> I
     before = _by_minute(removed)
     changes = {bucket: packed_tally(group, before[bucket]) for bucket, group in _by_minute(added).items()}
     rows = [
-        TallyRow(model, span, start - start % span, counts, fresh=True)
-        for (start, model), counts in changes.items()
+        TallyRow(model, version or None, span, start - start % span, counts, fresh=True)
+        for (start, model, version), counts in changes.items()
         for span in SPANS
         if counts
     ]
@@ -52,23 +60,26 @@ def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> I
 
 def compact(connection: Connection) -> None:
     """Merge the rows of each period that has fresh ones. A row is deleted once, so workers may race."""
-    periods = select(tallies.c.model, tallies.c.span, tallies.c.start).where(tallies.c.fresh.is_not(None))
-    for period in connection.execute(periods.distinct().order_by("span", "start", "model")).mappings().all():
+    periods = select(*tallies.c[PERIOD]).where(tallies.c.fresh.is_not(None))
+    for period in connection.execute(periods.distinct().order_by(*PERIOD)).mappings().all():
         packed = connection.scalars(delete(tallies).filter_by(**period).returning(tallies.c.counts)).all()
         if packed:
             merged = TallyRow(**period, counts=Tally.unpack(packed).pack(), fresh=None)
             insert_all(connection, Insert(tallies, [merged]))
 
 
-def by_step(connection: Connection, window: Window, step: int) -> Iterator[tuple[Bucket, Tally]]:
+def by_step(
+    connection: Connection, window: Window, step: int, by_version: bool = False
+) -> Iterator[tuple[Bucket, Tally]]:
     """One tally for each model and step with predictions. `step` is a whole number of minutes."""
     buckets = defaultdict(list)
-    for start, model, counts in _pieces(connection, window, [span for span in SPANS if step % span == 0]):
-        buckets[Bucket(start - start % step, model)].append(counts)
+    spans = [span for span in SPANS if step % span == 0]
+    for start, model, version, counts in _pieces(connection, window, spans):
+        buckets[Bucket(start - start % step, model, version if by_version and version else "")].append(counts)
     return ((bucket, Tally.unpack(buckets[bucket])) for bucket in sorted(buckets))
 
 
-def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Iterator[tuple[int, str, bytes]]:
+def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Iterator[Piece]:
     """Cover the window with the longest periods that fit, and its ragged ends with shorter ones."""
     if window.start >= window.end:
         return
@@ -82,7 +93,7 @@ def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Ite
         return
     yield from _pieces(connection, window._replace(end=first), shorter)
     yield from connection.execute(
-        select(tallies.c.start, tallies.c.model, tallies.c.counts).where(
+        select(tallies.c.start, tallies.c.model, tallies.c.model_version, tallies.c.counts).where(
             tallies.c.span == span,
             tallies.c.start.between(first, last - 1),
             tallies.c.model.in_(window.models),
@@ -91,7 +102,7 @@ def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Ite
     yield from _pieces(connection, window._replace(start=last), shorter)
 
 
-def _from_predictions(connection: Connection, window: Window) -> Iterator[tuple[int, str, bytes]]:
+def _from_predictions(connection: Connection, window: Window) -> Iterator[Piece]:
     rows = connection.execute(
         select(predictions).where(
             predictions.c.model.in_(window.models),
@@ -99,12 +110,13 @@ def _from_predictions(connection: Connection, window: Window) -> Iterator[tuple[
             predictions.c.time < window.end,
         )
     )
-    for (start, model), group in _by_minute(map(Prediction._make, rows)).items():
-        yield start, model, packed_tally(group)
+    for bucket, group in _by_minute(map(Prediction._make, rows)).items():
+        yield *bucket, packed_tally(group)
 
 
 def _by_minute(rows: Iterable[Prediction]) -> defaultdict[Bucket, list[Prediction]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[Bucket(int(row.time // MINUTE) * MINUTE, row.model)].append(row)
+        version = "" if row.events_used is None else row.model_version
+        groups[Bucket(int(row.time // MINUTE) * MINUTE, row.model, version)].append(row)
     return groups

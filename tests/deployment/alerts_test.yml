@@ -20,7 +20,17 @@ tests:
       - {series: 'counterflow_decisions_total{model="m",decision="on_track"}', values: 0+400x200}
       - {series: 'counterflow_decisions_total{model="m",decision="abstain"}', values: 0+600x200}
       - {series: 'counterflow_unknown_activities_total{model="m"}', values: 0+10x200}
-      - {series: 'counterflow_model_age_seconds{model="m"}', values: 86400x200}
+      - {series: 'counterflow_model_age_seconds{model="m",version="b"}', values: 86400x200}
+      # A gap that chance explains, one among young cases, and one of a version that is no longer served.
+      - {series: 'counterflow_live_predicted_rate{model="m",version="b",period="mature"}', values: 0.3x200}
+      - {series: 'counterflow_live_actual_rate{model="m",version="b",period="mature"}', values: 0.42x200}
+      - {series: 'counterflow_live_judged_cases{model="m",version="b",period="mature"}', values: 120x200}
+      - {series: 'counterflow_live_predicted_rate{model="m",version="b",period="recent"}', values: 0.3x200}
+      - {series: 'counterflow_live_actual_rate{model="m",version="b",period="recent"}', values: 0.1x200}
+      - {series: 'counterflow_live_judged_cases{model="m",version="b",period="recent"}', values: 5000x200}
+      - {series: 'counterflow_live_predicted_rate{model="m",version="a",period="mature"}', values: 0.3x200}
+      - {series: 'counterflow_live_actual_rate{model="m",version="a",period="mature"}', values: 0.6x200}
+      - {series: 'counterflow_live_judged_cases{model="m",version="a",period="mature"}', values: 5000x200}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 200m, exp_samples: []}
 
@@ -41,8 +51,11 @@ tests:
       - {series: 'counterflow_decisions_total{model="m",decision="on_track"}', values: 0+400x200}
       - {series: 'counterflow_decisions_total{model="m",decision="abstain"}', values: 0+10x130 1300+900x70}
       - {series: 'counterflow_unknown_activities_total{model="m"}', values: 0+200x200}
-      - {series: 'counterflow_model_age_seconds{model="m"}', values: 9000000x200}
+      - {series: 'counterflow_model_age_seconds{model="m",version="b"}', values: 9000000x200}
+      - {series: 'counterflow_live_predicted_rate{model="m",version="b",period="mature"}', values: 0.05x200}
+      - {series: 'counterflow_live_actual_rate{model="m",version="b",period="mature"}', values: 0.11x200}
+      - {series: 'counterflow_live_judged_cases{model="m",version="b",period="mature"}', values: 2000x200}
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 200m
-        exp_samples: [{labels: "{}", value: 10}]
+        exp_samples: [{labels: "{}", value: 11}]

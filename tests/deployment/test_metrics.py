@@ -52,10 +52,11 @@ def test_every_scrape_sums_all_workers(server):
 
 def test_prometheus_scrapes_what_the_dashboard_and_the_alerts_ask_for(server):
     require_postgres()
-    server.client.post("/predict", json=trace(["Register"], case_id="ended"))
+    for outcome in ("desired", "undesired"):
+        server.client.post("/predict", json=trace(["Register"], case_id=outcome))
+        server.client.post("/outcomes", json={"case_id": outcome, "outcome": outcome})
     server.client.post("/predict", json=trace(["Unheard of"]))
     server.client.post("/predict", json={})
-    server.client.post("/outcomes", json={"case_id": "ended", "outcome": "desired"})
     panels = json.loads((DEPLOY / "grafana.json").read_text())["panels"]
     queries = [target["expr"] for panel in panels for target in panel["targets"]]
     queries += re.findall(r"counterflow_\w+", (DEPLOY / "alerts.yml").read_text())

@@ -1,4 +1,5 @@
 from contextlib import closing
+from itertools import takewhile
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -28,8 +29,8 @@ def test_late_predictions_of_the_first_schema_are_labelled_but_not_those_of_a_ne
     with closing(Database(database_url)) as database:
         with first_schema(database) as connection:
             for case_id, started_at in (("late", 1.0), ("new", 60.0)):
-                prediction = entry(case_id).predictions[0]._asdict()
-                del prediction["replayed"], prediction["started_at"]
+                fields = entry(case_id).predictions[0]._asdict().items()
+                prediction = dict(takewhile(lambda field: field[0] != "replayed", fields))
                 connection.execute(tables.predictions.insert().values(prediction))
                 case = {"model": "m", "case_id": case_id, "started_at": started_at, "time": 1.0, "answer": ""}
                 ending = {"undesired": True, "finished_at": 50.0, "reported_at": 900.0}

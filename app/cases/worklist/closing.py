@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, exists, select
 
 from app.cases import outcomes
+from app.cases.live_quality import with_firsts
 from app.cases.outcomes import NewCase
 from app.cases.stored.case import StoredCase
 from app.errors import CounterflowError
@@ -100,7 +101,7 @@ def file(connection: Connection, model: str, ended: Sequence[Ending], now: float
         if row.case_id not in asked:
             added += [
                 each._replace(undesired=row.undesired, finished_at=row.finished_at, replayed=True)
-                for each in ending.replayed
+                for each in with_firsts(ending.replayed)
             ]
         elif row.reported_at != before.reported_at:
             outcomes.label(connection, before, row.undesired, row.finished_at)
