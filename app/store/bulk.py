@@ -9,6 +9,7 @@ import orjson
 from sqlalchemy import ARRAY, ColumnElement, Connection, Row, Table, any_, literal
 
 AnyRow = Row[*tuple[Any, ...]]
+ONLY_INDEXES = "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off"
 
 
 class Insert(NamedTuple):
@@ -66,10 +67,13 @@ def of_model(table: Table, model: str) -> ColumnElement[bool]:
     return table.c.model.is_not_distinct_from(model)
 
 
-def in_index_order(connection: Connection) -> None:
-    """For this transaction. Its statistics lag behind a queue, so Postgres would sort all of it."""
+def use_indexes(connection: Connection) -> None:
+    """For the rest of this transaction, so that its cost does not grow with the tables.
+
+    Postgres would rather scan 100,000 rows than look up 1,000, and sort a whole queue for its first rows.
+    """
     if connection.dialect.name != "sqlite":
-        connection.exec_driver_sql("SET LOCAL enable_sort = off")
+        connection.exec_driver_sql(ONLY_INDEXES)
 
 
 def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ...]]:

@@ -13,7 +13,7 @@ from app.errors import InvalidTrace
 from app.eventlog.trace import Trace
 from app.prediction.questions import read_trace
 from app.prediction.schemas import TraceIn
-from app.store.bulk import AnyRow, among, in_index_order, of_cases
+from app.store.bulk import AnyRow, among, of_cases, use_indexes
 from app.store.tables import audit, submissions
 
 TRACE_KEYS = ("events", "history", "attributes", "finished")
@@ -28,7 +28,7 @@ class Submitted(NamedTuple):
 
 def oldest(connection: Connection, model: str, limit: int) -> Sequence[AnyRow]:
     """Each with its `case_id` and `size`."""
-    in_index_order(connection)
+    use_indexes(connection)
     query = select(submissions.c.case_id, submissions.c.size).filter_by(model=model)
     return connection.execute(query.order_by(submissions.c.id).limit(limit)).all()
 

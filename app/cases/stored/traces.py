@@ -14,7 +14,7 @@ from app.cases.stored.rows import TraceRow, as_case, as_row
 from app.cases.stored.submissions import Submitted
 from app.errors import InvalidTrace
 from app.store import tables
-from app.store.bulk import insert_all, lock_all, of_cases, upsert
+from app.store.bulk import insert_all, lock_all, of_cases, upsert, use_indexes
 from app.store.tables import traces, worklist
 
 
@@ -37,6 +37,7 @@ class Changed(NamedTuple):
 
 def read(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> dict[str, StoredCase]:
     """Those of the cases that have a trace, with all that has been acknowledged of them."""
+    use_indexes(connection)
     # In this order, a submission that is taken over meanwhile is seen twice, and never missed.
     waiting = submissions.peek(connection, bundle, case_ids)
     cases = _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)
@@ -51,6 +52,7 @@ def saved(connection: Connection, model: str, case_ids: Collection[str]) -> dict
 
 def lock(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> dict[str, StoredCase]:
     """Every one of the cases, empty if it is unknown. All of them must be saved."""
+    use_indexes(connection)
     lock_all(connection, traces, (Key(bundle.name, case_id) for case_id in case_ids))
     waiting = submissions.take(connection, bundle, case_ids)
     return _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)

@@ -19,7 +19,7 @@ from app.errors import InvalidRequest
 from app.prediction.answer import Decision
 from app.service.models import Model
 from app.store import tables
-from app.store.bulk import AnyRow, of_cases, of_model
+from app.store.bulk import AnyRow, of_cases, of_model, use_indexes
 from app.store.tables import worklist
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=2 * limits.NAME_LENGTH)]
@@ -102,6 +102,7 @@ def _require_known(connection: Connection, bundle: Bundle, pair: str) -> None:
 def _items(connection: Connection, model: Model, rows: Sequence[AnyRow], now: float) -> list[Item]:
     """A case whose deadline has passed since it was scored is scored again."""
     name, stored = model.bundle.name, tables.traces.c
+    use_indexes(connection)
     named = of_cases(connection, tables.traces, name, (row.case_id for row in rows))
     texts = connection.execute(select(stored.case_id, stored.item).where(named, stored.item.is_not(None)))
     found: dict[str | None, Any] = {case_id: orjson.Fragment(text) for case_id, text in texts}

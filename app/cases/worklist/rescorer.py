@@ -12,6 +12,7 @@ from app.service.metrics import gauge
 from app.service.models import Model
 from app.service.service import PROBE_SECONDS, Component, Job, Service
 from app.service.storage import Storage
+from app.store.bulk import use_indexes
 from app.store.database import Database
 
 POLL_SECONDS = 0.2
@@ -79,6 +80,7 @@ def _rescore(database: Database, model: Model, case_ids: list[str]) -> None:
     """No lock is held while the model runs."""
     name = model.bundle.name
     with database.reading() as connection:
+        use_indexes(connection)
         cases = list(traces.saved(connection, name, case_ids).values())
         closed = [case for case in cases if case.closed]
         asked = closing.predicted(connection, name, [case.case_id for case in closed]) if closed else set()

@@ -9,7 +9,7 @@ from app.cases.stored.case import StoredCase
 from app.cases.worklist.items import Scored
 from app.cases.worklist.tags import tags_of
 from app.service.serialise import to_json
-from app.store.bulk import AnyRow, in_index_order, insert_all, of_cases, upsert
+from app.store.bulk import AnyRow, insert_all, of_cases, upsert, use_indexes
 from app.store.tables import traces, worklist
 from app.units import MINUTE
 
@@ -59,14 +59,14 @@ def one_turn(rows: Iterable[AnyRow]) -> list[str]:
 
 
 def any_due(connection: Connection, model: str, scored_before: float, now: float) -> bool:
-    in_index_order(connection)
+    use_indexes(connection)
     first = select(worklist.c.size).where(*_due(model, scored_before, now)).order_by(worklist.c.scored_at)
     return connection.execute(first.limit(1)).first() is not None
 
 
 def lease(connection: Connection, model: str, scored_before: float, now: float) -> list[str]:
     """Changed cases come first, and then those that were scored longest ago."""
-    in_index_order(connection)
+    use_indexes(connection)
     due = select(worklist.c.case_id, worklist.c.size).where(*_due(model, scored_before, now))
     first = due.order_by(worklist.c.scored_at).limit(CASES_AT_ONCE).with_for_update(skip_locked=True)
     case_ids = one_turn(connection.execute(first).all())
@@ -77,6 +77,7 @@ def lease(connection: Connection, model: str, scored_before: float, now: float) 
 
 def lock_unchanged(connection: Connection, model: str, cases: Sequence[StoredCase]) -> set[str]:
     """The cases that are still as they were read. The others are due again, or erased."""
+    use_indexes(connection)
     named = of_cases(connection, traces, model, (case.case_id for case in cases))
     query = select(traces.c.case_id, traces.c.revision).where(named).with_for_update(skip_locked=True)
     revisions = dict(connection.execute(query).all())
