@@ -18,8 +18,8 @@ def fingerprints(cases: Sequence[Case]) -> bytes:
 
 
 def among(cases: Sequence[Case], stored: bytes) -> Bools:
-    known = {stored[at : at + BYTES] for at in range(0, len(stored), BYTES)}
-    return np.array([_fingerprint(case) in known for case in cases])
+    known, asked = (np.frombuffer(each, f"S{BYTES}") for each in (stored, b"".join(map(_fingerprint, cases))))
+    return known.searchsorted(asked, "right") > known.searchsorted(asked)
 
 
 def _fingerprint(case: Case) -> bytes:

@@ -9,7 +9,10 @@ import orjson
 from sqlalchemy import ARRAY, ColumnElement, Connection, Row, Table, any_, literal
 
 AnyRow = Row[*tuple[Any, ...]]
-ONLY_INDEXES = "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off"
+ONLY_INDEXES = """
+    SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off;
+    SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off
+"""
 
 
 class Insert(NamedTuple):

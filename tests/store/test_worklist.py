@@ -17,7 +17,8 @@ from app.cases.stored.intake import take_in
 from app.cases.worklist import items, schedule
 from app.cases.worklist.pages import WorklistQuery, page
 from app.cases.worklist.rescorer import take_turn
-from app.eventlog.as_json import iso_time
+from app.demo.simulator import simulate
+from app.eventlog.as_json import event_json, iso_time
 from app.eventlog.task import Task
 from app.prediction.questions import submitted
 from app.prediction.queue import answer_all
@@ -44,12 +45,10 @@ class Desk:
 
     def feed(self, case_id, activities, first=0):
         events = [event | {"case_id": case_id} for event in timed(activities, first)]
-        return self._apply(take_in(events, self.model.bundle, self._call()))
+        return self.apply(take_in(events, self.model.bundle, self._call()))
 
     def report(self, case_id, outcome):
-        self._apply(
-            file_outcome(OutcomeIn(case_id=case_id, outcome=outcome), self.model.bundle, self._call())
-        )
+        self.apply(file_outcome(OutcomeIn(case_id=case_id, outcome=outcome), self.model.bundle, self._call()))
 
     def ask(self, case_id, activities, first=0, **options):
         body, call = {"case_id": case_id, "events": timed(activities, first), **options}, self._call()
@@ -89,7 +88,7 @@ class Desk:
         self.now += 0.001
         return Call("/", time=self.now)
 
-    def _apply(self, change):
+    def apply(self, change):
         with self.database.writing() as connection:
             return change.apply(connection)
 
@@ -172,6 +171,15 @@ def test_a_case_that_nobody_asked_about_leaves_evidence_but_no_answers(desk):
     assert [tally.total(count) for count in (Count.ALL, Count.LABELLED, Count.DESIRED)] == [0, 0, 5]
 
 
+def test_a_training_case_leaves_no_evidence(desk):
+    first = simulate()[0]
+    events = [event_json(event) | {"case_id": first.case_id} for event in first.events]
+    desk.apply(take_in(events, desk.model.bundle, Call("/", time=desk.now)))
+    desk.catch_up()
+    assert desk.outcome()[1] == first.events[-1].timestamp
+    assert rows(desk.database, tables.predictions) == []
+
+
 @pytest.mark.parametrize(("ends_at", "outcome"), [("last_event", (True, 7)), ("finish", (False, 5))])
 def test_a_later_event_files_the_outcome_again_unless_it_is_past_the_finish(desk, tmp_path, ends_at, outcome):
     desk.model = retasked(desk.model.bundle, tmp_path / "demo", log={"ends_at": ends_at})
@@ -227,7 +235,7 @@ def test_a_new_version_scores_every_case_again(desk, tmp_path):
 def test_the_lease_of_a_crashed_worker_runs_out(desk):
     desk.feed("a", SMOOTH)
     with desk.database.writing() as connection:
-        assert schedule.lease(connection, "demo", desk.now, desk.now) == ["a"]
+        assert schedule.lease(connection, "demo", desk.now, desk.now).case_ids == ["a"]
     desk.catch_up()
     assert desk.listed() == []
     desk.now += schedule.LEASE_SECONDS + 1

@@ -7,15 +7,18 @@ events has its calibration and coverage too. Those predictions count as no answe
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, select
 
+from app.bundle import fingerprints
 from app.cases import outcomes
 from app.cases.live_quality import with_firsts
 from app.cases.outcomes import NewCase
 from app.cases.stored.case import StoredCase
 from app.errors import CounterflowError
+from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.prediction.questions import as_modelled
@@ -60,7 +63,9 @@ def endings(model: Model, closed: Sequence[StoredCase], asked: Collection[str], 
     task = model.bundle.task
     traces = [as_modelled(case.trace(task.log), model.bundle) for case in closed]
     unasked = [trace for trace in traces if trace.events and trace.case_id not in asked]
-    questions = [Question(model, prefix) for trace in unasked for prefix in _prefixes(trace, task)]
+    questions = [
+        Question(model, prefix) for trace in _unseen(unasked, model) for prefix in _prefixes(trace, task)
+    ]
     replayed = defaultdict(list)
     for question, answer in zip(questions, answer_all(questions), strict=True):
         if not isinstance(answer, CounterflowError):
@@ -128,6 +133,12 @@ def _label(trace: Trace, task: Task) -> bool | None:
         return task.outcome.label(trace) if trace.finished and trace.events else None
     except CounterflowError:  # Such as a deadline, in a trace without times.
         return None
+
+
+def _unseen(traces: Sequence[Trace], model: Model) -> Iterator[Trace]:
+    """A back-fill may hold the model's training cases, on which it would look better than it is."""
+    stored = model.bundle.files.get(fingerprints.FINGERPRINTS, b"")
+    return compress(traces, ~fingerprints.among([Case(trace, False, None) for trace in traces], stored))
 
 
 def _prefixes(trace: Trace, task: Task) -> Iterator[Trace]:

@@ -59,21 +59,21 @@ class Rescorer(Component):
 
 
 def take_turn(database: Database, model: Model, outdated_before: float = 0.0) -> bool:
-    """Whether there was work."""
+    """Whether more may be waiting. If not, the next turn can wait for a batch to gather."""
     name, now = model.bundle.name, time.time()
     scored_before = max(now - schedule.RESCORE_SECONDS, outdated_before)
     with database.reading() as connection:
-        submitted = submissions.oldest(connection, name, schedule.CASES_AT_ONCE)
-        if not (submitted or schedule.any_due(connection, name, scored_before, now)):
+        submitted = schedule.one_turn(submissions.oldest(connection, name, schedule.CASES_AT_ONCE))
+        if not (submitted.case_ids or schedule.any_due(connection, name, scored_before, now)):
             return False
+    if submitted.case_ids:
+        with database.writing() as connection:
+            traces.take_over(connection, model.bundle, set(submitted.case_ids))
     with database.writing() as connection:
-        if submitted:
-            traces.take_over(connection, model.bundle, set(schedule.one_turn(submitted)))
-    with database.writing() as connection:
-        case_ids = schedule.lease(connection, name, scored_before, now)
-    if case_ids:
-        _rescore(database, model, case_ids)
-    return bool(submitted or case_ids)
+        due = schedule.lease(connection, name, scored_before, now)
+    if due.case_ids:
+        _rescore(database, model, due.case_ids)
+    return submitted.is_full or due.is_full
 
 
 def _rescore(database: Database, model: Model, case_ids: list[str]) -> None:

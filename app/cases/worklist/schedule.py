@@ -48,14 +48,19 @@ class AdvisedRow(NamedTuple):
     advice: str
 
 
-def one_turn(rows: Iterable[AnyRow]) -> list[str]:
-    """The ids of as many of the first cases as can be worked on in a moment, going by their `size`."""
+class Turn(NamedTuple):
+    case_ids: list[str]
+    is_full: bool
+
+
+def one_turn(rows: Iterable[AnyRow]) -> Turn:
+    """As many of the first cases as can be worked on in a moment, going by their `size`."""
     case_ids, events = [], 0
     for row in rows:
         case_ids.append(row.case_id)
-        if (events := events + row.size) >= EVENTS_AT_ONCE:
-            break
-    return case_ids
+        if (events := events + row.size) >= EVENTS_AT_ONCE or len(case_ids) == CASES_AT_ONCE:
+            return Turn(case_ids, is_full=True)
+    return Turn(case_ids, is_full=False)
 
 
 def any_due(connection: Connection, model: str, scored_before: float, now: float) -> bool:
@@ -64,15 +69,15 @@ def any_due(connection: Connection, model: str, scored_before: float, now: float
     return connection.execute(first.limit(1)).first() is not None
 
 
-def lease(connection: Connection, model: str, scored_before: float, now: float) -> list[str]:
+def lease(connection: Connection, model: str, scored_before: float, now: float) -> Turn:
     """Changed cases come first, and then those that were scored longest ago."""
     use_indexes(connection)
     due = select(worklist.c.case_id, worklist.c.size).where(*_due(model, scored_before, now))
     first = due.order_by(worklist.c.scored_at).limit(CASES_AT_ONCE).with_for_update(skip_locked=True)
-    case_ids = one_turn(connection.execute(first).all())
-    leased = update(worklist).where(of_cases(connection, worklist, model, case_ids))
+    turn = one_turn(connection.execute(first).all())
+    leased = update(worklist).where(of_cases(connection, worklist, model, turn.case_ids))
     connection.execute(leased.values(leased_until=now + LEASE_SECONDS))
-    return case_ids
+    return turn
 
 
 def lock_unchanged(connection: Connection, model: str, cases: Sequence[StoredCase]) -> set[str]:
