@@ -38,6 +38,13 @@ groups:
         annotations:
           summary: "The 99th percentile of /predict is above 100 ms."
 
+      - alert: CounterflowWorklistBehind
+        expr: max by (model) (counterflow_stale_cases) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of {{ $labels.model }}'s stored cases wait too long to be scored."
+
   - name: counterflow-models
     rules:
       - alert: CounterflowBundleRefused

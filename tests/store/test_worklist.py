@@ -11,7 +11,7 @@ from app.bundle.bundle import load_bundle
 from app.bundle.folder import write_folder
 from app.cases import latest_answers, outcomes
 from app.cases.feedback import OutcomeIn, file_outcome
-from app.cases.monitoring import recent_tallies
+from app.cases.monitoring import uncertainty_rows
 from app.cases.stored import traces
 from app.cases.stored.intake import take_in
 from app.cases.worklist import items, schedule
@@ -28,7 +28,6 @@ from app.service.call import Call
 from app.service.models import Model
 from app.service.serialise import to_json
 from app.store import journal, tables
-from app.store.counters import Count
 from app.store.records import Mention
 from app.units import DAY, HOUR, MINUTE
 from tests.api.traces import AT_RISK, SMOOTH
@@ -167,8 +166,14 @@ def test_a_case_that_nobody_asked_about_leaves_evidence_but_no_answers(desk):
     version = desk.model.bundle.version
     [history] = desk.read(lambda db: outcomes.histories(db, "demo", version, 0, 10))
     assert (len(history.evidence), history.undesired) == (5, False)
-    tally = desk.read(lambda db: recent_tallies(db, ["demo"]))["demo"]
-    assert [tally.total(count) for count in (Count.ALL, Count.LABELLED, Count.DESIRED)] == [0, 0, 5]
+    [row] = desk.read(lambda db: uncertainty_rows(db, {"demo": DAY}))
+    assert [row[key] for key in ("n", "n_labelled", "n_desired", "n_judged", "cases_judged")] == [
+        0,
+        0,
+        5,
+        5,
+        1,
+    ]
 
 
 def test_a_training_case_leaves_no_evidence(desk):
