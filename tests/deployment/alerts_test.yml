@@ -15,7 +15,7 @@ tests:
       - {series: 'counterflow_request_seconds_bucket{route="/predict",le="1.0"}', values: 0+1001x200}
       - {series: 'counterflow_request_seconds_bucket{route="/predict",le="+Inf"}', values: 0+1001x200}
       - {series: counterflow_bundles_refused, values: 0x200}
-      - {series: 'counterflow_stale_cases{model="m"}', values: 0x190 500x10}
+      - {series: 'counterflow_stale_cases{model="m"}', values: 0x180 500x10 0x10}
       - {series: 'counterflow_live_coverage{model="m",group="undesired"}', values: 0.5x200}
       - {series: 'counterflow_live_coverage_predictions{model="m",group="undesired"}', values: 10x200}
       - {series: 'counterflow_decisions_total{model="m",decision="on_track"}', values: 0+400x200}
