@@ -39,6 +39,7 @@ class RequestMiddleware:
                 ]
             return send(message)
 
+        self._metrics.requests_in_progress += 1
         try:
             if scope["method"] in READING:  # The others are checked by their route, which audits a refusal.
                 self._access.require_local(headers_of(scope))
@@ -49,6 +50,7 @@ class RequestMiddleware:
             # Answered here, not by FastAPI's outermost layer, so that a 500 has its id and its log line too.
             await problem_response(problem_for(error))(scope, receive, send_with_headers)
         finally:
+            self._metrics.requests_in_progress -= 1
             self._note(scope, status, time.monotonic() - started)
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:

@@ -49,6 +49,7 @@ class Health(NamedTuple):
 
 class Metrics:
     def __init__(self) -> None:
+        self.requests_in_progress = 0
         self._registry = CollectorRegistry()
         self._requests = self._counter("requests", "Requests answered.", "route", "status")
         self._decisions = self._counter("decisions", "Answers for real cases.", "model", "decision")

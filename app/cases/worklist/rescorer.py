@@ -16,7 +16,7 @@ from app.store.bulk import use_indexes
 from app.store.database import Database
 
 POLL_SECONDS = 0.2
-GLANCE_SECONDS = 0.01
+GLANCE_SECONDS = 0.025
 YIELD_TURNS, LONGEST_YIELD = 20, 1.0
 """While requests keep the worker busy, each turn is followed by a pause this many times as long."""
 
@@ -48,7 +48,16 @@ class Rescorer(Component):
                 turn = partial(take_turn, self._storage.database, model, outdated)
                 if await self._storage.run(turn, timeout=120):
                     behind = True
-                    await _give_way(min((time.monotonic() - started) * YIELD_TURNS, LONGEST_YIELD))
+                    await self._give_way(min((time.monotonic() - started) * YIELD_TURNS, LONGEST_YIELD))
+
+    async def _give_way(self, longest: float) -> None:
+        """Wait while requests keep this process working. One that only waits, as for a search, does not."""
+        until = time.monotonic() + longest
+        while self.service.metrics.requests_in_progress and time.monotonic() < until:
+            used = time.process_time()
+            await asyncio.sleep(GLANCE_SECONDS)
+            if time.process_time() - used < GLANCE_SECONDS / 20:
+                return
 
     async def _outdated(self, model: Model) -> float:
         name, version = model.bundle.name, model.bundle.version
@@ -91,13 +100,3 @@ def _rescore(database: Database, model: Model, case_ids: list[str]) -> None:
         unchanged = schedule.lock_unchanged(connection, name, cases)
         schedule.publish(connection, [each for each in scored if each.item["case_id"] in unchanged], now)
         closing.file(connection, name, [each for each in endings if each.case.case_id in unchanged], now)
-
-
-async def _give_way(longest: float) -> None:
-    """Wait while this process is busy with something else."""
-    until = time.monotonic() + longest
-    while time.monotonic() < until:
-        used = time.process_time()
-        await asyncio.sleep(GLANCE_SECONDS)
-        if time.process_time() - used < GLANCE_SECONDS / 2:
-            return
