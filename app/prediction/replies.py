@@ -15,6 +15,8 @@ from app.store.records import LatestAnswer, Prediction, Submission
 
 PRIORITY = {"on_track": 0, "abstain": 1, "at_risk": 2}
 LOST = -1.0
+USUAL_EVENT = 150
+"""Characters of JSON."""
 
 
 class Identity(TypedDict):
@@ -107,8 +109,7 @@ def _note_case(call: Call, position: int | None, question: Question, answer: Ans
         )
     )
     if not question.from_store:
+        size = len(call.request or "") if position is None else len(trace.events) * USUAL_EVENT
         call.submissions.append(
-            Submission(
-                *case, call.request_id, position, call.time, started_at, trace.finished, len(trace.events)
-            )
+            Submission(*case, call.request_id, position, call.time, started_at, trace.finished, size)
         )

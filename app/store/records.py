@@ -81,7 +81,7 @@ class Submission(NamedTuple):
     started_at: float | None
     finished: bool
     size: int
-    """How many events it has."""
+    """About how many characters it takes."""
 
 
 class Entry(NamedTuple):

@@ -80,7 +80,7 @@ def _adopt_cases() -> None:
     """)
     op.execute("""
         INSERT INTO submissions (model, case_id, request_id, "position", "time", finished, size)
-        SELECT cases.model, cases.case_id, mentions.request_id, mentions."position", cases."time", FALSE, 1
+        SELECT cases.model, cases.case_id, mentions.request_id, mentions."position", cases."time", FALSE, 2000
         FROM cases JOIN mentions
             ON mentions.case_id = cases.case_id AND mentions.model = cases.model
             AND mentions."time" = cases."time"

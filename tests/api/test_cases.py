@@ -139,6 +139,15 @@ def test_a_case_past_its_limit_keeps_its_whole_batch_out(client, case_id):
     client.post("/audit/erasures", json={"case_id": case_id})
 
 
+def test_a_batch_of_many_cases_is_counted_whole_and_a_huge_item_is_cut_short(client, case_id):
+    ended = [events_of(f"{case_id}-{number}", ["Approved"])[0] for number in range(1100)]
+    events = [*ended, *events_of(case_id, attributes={"note": "long " * 10_000})]
+    assert feed(client, events) == {"accepted": 1106, "duplicates": 0, "closed": 1100}
+    [item] = listed(client, case_id, 1)["items"]
+    assert (item["attributes"], item["warnings"][0]["code"]) == ({}, "too_large")
+    assert stored(client, case_id)["attributes"]["note"]
+
+
 def test_a_case_closes_in_three_ways_and_stays_closed(client, case_id):
     stepped, finished, reported = (f"{case_id}-{number}" for number in range(3))
     feed(client, [event for each in (stepped, finished, reported) for event in events_of(each, SMOOTH)])

@@ -4,7 +4,7 @@ import pytest
 
 from app.bundle.folder import read_version, write_folder
 from app.service.models import load_bundles
-from tests.api.traces import answer, problem, trace
+from tests.api.traces import answer, events_of, problem, trace
 from tests.deployment.traffic import Traffic
 from tests.servers import Server, eventually
 
@@ -29,10 +29,16 @@ def record(server):
     return answer(server.client.get(f"/audit/{reply['request_id']}"))
 
 
+def versions_listed(server):
+    return [item["model_version"] for item in answer(server.client.get("/cases?q=quiet"))["items"]]
+
+
 def test_a_retrained_bundle_takes_over_without_a_dropped_request_or_the_old_calibration(server, demo_bundle):
     record(server)
     answer(server.client.post("/outcomes", json={"case_id": "watched", "outcome": "desired"}))
     eventually(lambda: record(server)["calibration"].startswith("feedback-"))
+    server.client.post("/events", json={"events": events_of("quiet")})
+    eventually(lambda: versions_listed(server) == [demo_bundle.version])
     with Traffic(server.url) as traffic:
         traffic.wait_for(200)
         version = retrain(demo_bundle, server.models / "demo", "retrained")
@@ -42,6 +48,7 @@ def test_a_retrained_bundle_takes_over_without_a_dropped_request_or_the_old_cali
     assert {reply["model_version"] for reply in traffic.answers} == {demo_bundle.version, version}
     first = next(reply for reply in traffic.answers if reply["model_version"] == version)
     assert answer(server.client.get(f"/audit/{first['request_id']}"))["calibration"] == "trained"
+    eventually(lambda: versions_listed(server) == [version])
     assert answer(server.client.post("/explain", json=trace(budget_ms=30_000)))["counterfactuals"]
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.api.traces import AT_RISK, answer
-from tests.servers import Server
+from tests.servers import Server, eventually
 
 
 @pytest.fixture(
@@ -44,6 +44,17 @@ def test_the_answers_are_those_of_the_release(stored):
         )
         assert_holds(answer(response), each["answer"])
     assert answer(client.get("/audit/latest"))["calibration"] == "feedback-30"
+
+
+def test_the_open_cases_become_stored_cases(stored):
+    client, _ = stored
+
+    def ids(rows):
+        return {row["case_id"] for row in rows}
+
+    asked = ids(answer(client.get("/uncertainty/cases?limit=1000")))
+    assert asked
+    eventually(lambda: ids(answer(client.get("/cases?limit=1000"))["items"]) == asked, seconds=20)
 
 
 @pytest.mark.parametrize("method", ["search", "revised_plus"])

@@ -57,11 +57,12 @@ def take_in(given: list[Any], bundle: Bundle, call: Call) -> Change:
         by_case[sent["case_id"]].append(event)
 
     def apply(connection: Connection) -> EventsOut:
-        before = traces.lock(connection, bundle, by_case).values()
-        after = [_extended(case, by_case[case.case_id], log).changed_by(call) for case in before]
-        traces.save(connection, bundle.name, after)
-        accepted = sum(len(case.events) for case in after) - sum(len(case.events) for case in before)
-        closed = sum(case.closed for case in after) - sum(case.closed for case in before)
+        accepted = closed = 0
+        for before in traces.lock_in_parts(connection, bundle, by_case):
+            after = [_extended(case, by_case[case.case_id], log).changed_by(call) for case in before]
+            traces.save(connection, bundle.name, after)
+            accepted += sum(len(case.events) for case in after) - sum(len(case.events) for case in before)
+            closed += sum(case.closed for case in after) - sum(case.closed for case in before)
         return {"accepted": accepted, "duplicates": len(events) - accepted, "closed": closed}
 
     return Change(apply)

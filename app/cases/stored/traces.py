@@ -1,6 +1,6 @@
 """Reading and changing stored cases. A change is `lock` and then `save`, in one transaction."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from secrets import token_hex
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from app.store import tables
 from app.store.bulk import insert_all, lock_all, of_cases, upsert, use_indexes
 from app.store.tables import traces, worklist
 
+CASES_IN_MEMORY = 1000
+
 
 class Key(NamedTuple):
     model: str
@@ -30,6 +32,7 @@ class Changed(NamedTuple):
     case_id: str
     time: float
     size: int
+    """In characters of JSON."""
     closed: bool
     scored_at: float
     leased_until: float = 0.0
@@ -58,6 +61,17 @@ def lock(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> d
     return _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)
 
 
+def lock_in_parts(
+    connection: Connection, bundle: Bundle, case_ids: Collection[str]
+) -> Iterator[Collection[StoredCase]]:
+    """As `lock`, with only a part in memory at a time."""
+    ordered = list(case_ids)
+    if len(ordered) > CASES_IN_MEMORY:
+        lock_all(connection, traces, (Key(bundle.name, case_id) for case_id in ordered))
+    for first in range(0, len(ordered), CASES_IN_MEMORY):
+        yield lock(connection, bundle, ordered[first : first + CASES_IN_MEMORY]).values()
+
+
 def save(connection: Connection, model: str, cases: Collection[StoredCase]) -> None:
     kept = [case for case in cases if case.closed or not case.is_empty]
     if len(kept) < len(cases):  # Locking has made their rows.
@@ -65,7 +79,10 @@ def save(connection: Connection, model: str, cases: Collection[StoredCase]) -> N
         connection.execute(delete(traces).where(of_cases(connection, traces, model, unknown)))
     revision = token_hex(8)
     rows = [_within_limit(as_row(model, case, revision)) for case in kept]
-    changed = [Changed(model, case.case_id, case.time, _size(case), case.closed, -case.time) for case in kept]
+    changed = [
+        Changed(model, case.case_id, case.time, _size(row), case.closed, -case.time)
+        for case, row in zip(kept, rows, strict=True)
+    ]
     insert_all(connection, upsert(traces, rows), upsert(worklist, changed))
     attribute_names.note(connection, model, kept)
 
@@ -91,8 +108,8 @@ def _with_submissions(
     return cases
 
 
-def _size(case: StoredCase) -> int:
-    return len(case.events) + (len(case.submitted.events) if case.submitted else 0)
+def _size(row: TraceRow) -> int:
+    return len(row.events or "") + len(row.submitted or "")
 
 
 def _within_limit(row: TraceRow) -> TraceRow:

@@ -6,14 +6,19 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from app.cases.stored.case import StoredCase
-from app.cases.worklist.items import Scored
+from app.cases.worklist.items import Item, Scored
 from app.cases.worklist.tags import tags_of
+from app.prediction.answer import Notice
 from app.service.serialise import to_json
 from app.store.bulk import AnyRow, insert_all, of_cases, upsert, use_indexes
 from app.store.tables import traces, worklist
 from app.units import MINUTE
 
-CASES_AT_ONCE, EVENTS_AT_ONCE = 128, 10_000
+CASES_AT_ONCE, CHARACTERS_AT_ONCE = 128, 2**20
+LARGEST_ITEM = 2**15
+TOO_LARGE = Notice(
+    "too_large", "Its attributes and warnings are too long for the list; read the case itself."
+)
 LEASE_SECONDS = 5.0
 RESCORE_SECONDS = 4 * MINUTE
 LATEST_CHANGE_SECONDS, LATEST_SCORE_SECONDS = 2.0, 5 * MINUTE
@@ -55,10 +60,10 @@ class Turn(NamedTuple):
 
 def one_turn(rows: Iterable[AnyRow]) -> Turn:
     """As many of the first cases as can be worked on in a moment, going by their `size`."""
-    case_ids, events = [], 0
+    case_ids, size = [], 0
     for row in rows:
         case_ids.append(row.case_id)
-        if (events := events + row.size) >= EVENTS_AT_ONCE or len(case_ids) == CASES_AT_ONCE:
+        if (size := size + row.size) >= CHARACTERS_AT_ONCE or len(case_ids) == CASES_AT_ONCE:
             return Turn(case_ids, is_full=True)
     return Turn(case_ids, is_full=False)
 
@@ -93,7 +98,7 @@ def publish(connection: Connection, scored: Sequence[Scored], now: float) -> Non
     """The cases must be locked."""
     plain, advised = [], []
     for item, *_ in scored:
-        row = ItemRow(item["model"], item["case_id"] or "", to_json(item))
+        row = ItemRow(item["model"], item["case_id"] or "", _listed(item))
         if item["recommendation"]:
             advice = to_json({"as_of": item["as_of"], **item["recommendation"]})
             advised.append(AdvisedRow(*row, advice))
@@ -119,6 +124,12 @@ def count_stale(connection: Connection, model: str, now: float) -> int:
 
 def _due(model: str, scored_before: float, now: float) -> tuple[ColumnElement[bool], ...]:
     return worklist.c.model == model, worklist.c.scored_at < scored_before, worklist.c.leased_until < now
+
+
+def _listed(item: Item) -> str:
+    """A page holds up to a thousand items, so none may be of any size."""
+    text = to_json(item)
+    return text if len(text) <= LARGEST_ITEM else to_json({**item, "attributes": {}, "warnings": [TOO_LARGE]})
 
 
 def _place(scored: Scored, now: float) -> Place:
