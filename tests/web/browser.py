@@ -18,11 +18,12 @@ ACTIVITIES = [f"Review section {number} of the building permit" for number in ra
 WIDE_TASK = f"""
 name = "wide"
 log = {{ path = "wide.csv" }}
-outcome = {{ attribute = "Ending", equals = "bad" }}
+outcome = {{ longer_than = "P10D" }}
 features = {{ attributes = ["{HOSTILE}"], known_at_start = ["{HOSTILE}"] }}
 """
-VIEWS = ("case", "uncertainty", "monitor", "model")
+VIEWS = ("worklist", "case", "uncertainty", "monitor", "model")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+LONG_ID = f"a/b?c#{HOSTILE}".ljust(256, "x")
 BEGINNING = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -56,24 +57,22 @@ def paste(page, trace):
 
 
 def train_wide(folder):
-    """A bundle of 400 activities in `folder / "wide"`. An activity and an attribute are named in markup."""
+    """A bundle of 400 activities, with a deadline, in `folder / "wide"`. Two of its names are markup."""
     from app.training.pipeline import train
 
     dice = random.Random(0)
     with (folder / "wide.csv").open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["Case ID", "Activity", "Start", "Complete", "Resource", "Ending", HOSTILE])
+        writer.writerow(["Case ID", "Activity", "Start", "Complete", "Resource", HOSTILE])
         for case in range(120):
             steps = [HOSTILE, *(ACTIVITIES[(4 * case + nth) % len(ACTIVITIES)] for nth in range(4))]
             helped = dice.random() < 0.5
             steps.insert(dice.randint(1, 5), "Call" if helped else "Wait")
-            ending = "good" if dice.random() < (0.95 if helped else 0.1) else "bad"
+            delay = 0 if dice.random() < (0.95 if helped else 0.1) else 11
             for nth, activity in enumerate(steps):
-                start = BEGINNING + timedelta(days=case, hours=nth)
+                start = BEGINNING + timedelta(days=5 * case + delay * (nth == 5), hours=nth)
                 end = start + timedelta(minutes=dice.randint(1, 50))
-                writer.writerow(
-                    [case, activity, start, end, "Clerk", ending, dice.choice([HOSTILE, "plain"])]
-                )
+                writer.writerow([case, activity, start, end, "Clerk", dice.choice([HOSTILE, "plain"])])
     (folder / "wide.toml").write_text(WIDE_TASK)
     train(read_task(folder / "wide.toml"), folder / "wide")
 
@@ -93,9 +92,10 @@ def long_trace(length=200):
 
 
 def send_traffic(client):
-    """Ask about 40 demo cases, and report how half of them ended."""
-    traces = simulate(40, seed=3)
-    asked = [{"model": "demo", **trace_json(trace.prefix(4))} for trace in traces]
+    """Ask about 60 demo cases, and report how 20 of them ended. One more has a long id."""
+    traces = simulate(60, seed=3)
+    asked = [{"model": "demo", **trace_json(trace.prefix(5))} for trace in traces]
+    asked.append({"model": "demo", "case_id": LONG_ID, "events": ["Register"]})
     client.post("/predict/batch", json={"traces": asked}).raise_for_status()
     for trace in traces[:20]:
         outcome = "desired" if "Approved" in trace.activities else "undesired"

@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from app.settings import ROLES
-from tests.servers import Server
-from tests.web.browser import chromium, send_traffic, settled, train_wide
+from tests.servers import Server, eventually
+from tests.web.browser import LONG_ID, chromium, send_traffic, settled, train_wide
 
 KEYS = {role: f"{role}-secret-for-tests" for role in ROLES}
 PATIENCE_MS = 60_000  # A busy machine is no failure.
@@ -29,6 +29,9 @@ def server(browser, demo_models, tmp_path_factory):
     with Server(models, api_keys=",".join(f"{role}:{role}:{key}" for role, key in KEYS.items())) as running:
         running.client.headers["X-API-Key"] = KEYS["admin"]
         send_traffic(running.client)
+        eventually(
+            lambda: running.client.get("/cases", params={"model": "demo", "q": LONG_ID}).json()["total"]
+        )
         yield running
 
 

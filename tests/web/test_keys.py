@@ -38,7 +38,11 @@ def test_signing_out_drops_the_key_and_all_data(visit):
 
 @pytest.mark.parametrize(
     ("role", "views"),
-    [("read", ["Uncertainty", "Monitor", "Model"]), ("score", ["Case", "Uncertainty", "Monitor", "Model"])],
+    [
+        ("read", ["Uncertainty", "Monitor", "Model"]),
+        ("score", ["Case", "Uncertainty", "Monitor", "Model"]),
+        ("work", ["Worklist", "Case", "Uncertainty", "Monitor", "Model"]),
+    ],
 )
 def test_a_key_gets_the_views_that_its_role_allows_and_no_refusal(page, visit, role, views):
     statuses = set()

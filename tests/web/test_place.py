@@ -44,10 +44,10 @@ def test_undo_brings_back_the_work_that_another_case_replaced(visit):
 
 
 def test_the_last_choice_wins_on_a_slow_line(visit, ask, examples):
-    page, held = visit(), []
+    page = visit()
     picker = page.get_by_label("Case", exact=True)
-    page.route("**/trace", lambda route: held.append(route))
-    with page.expect_request("**/trace"):
+    page.route("**/cases/*", lambda route: None)
+    with page.expect_request("**/cases/*"):
         picker.select_option(str(len(examples)))  # The first open case.
     assert steps(page) == []
     with page.expect_event("requestfailed"):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from app.api.cards import model_card
 from app.capabilities import CAPABILITIES
 from app.counterfactuals.rule_cards import rule_cards
+from app.eventlog.task import Task
 from app.web.report import render_report
 from tests.web.browser import HOSTILE, settled
 
@@ -41,12 +42,21 @@ def test_names_cannot_break_out_of_the_report(open_report, demo_bundle):
     expect(report.locator("img")).to_have_count(0)
 
 
-def test_a_deadline_reads_as_a_duration(open_report, demo_bundle):
+@pytest.mark.parametrize(
+    ("outcome", "words"),
+    [
+        ({"longer_than": "P1Y35DT12H"}, "takes longer than 1 year 35 days 12 hours"),
+        ({"due": "Promised", "clock": {"stops": ["Ship"]}}, "runs past its “Promised”, until “Ship”"),
+        (
+            {"longer_than": {"Low": "PT48H"}, "by": "impact", "clock": {"hours": "Mon-Fri 09:00-17:00"}},
+            "longer than its impact allows (Low 48 hours), counting Mon-Fri 09:00-17:00",
+        ),
+    ],
+)
+def test_a_deadline_reads_as_it_was_written(open_report, demo_bundle, outcome, words):
     card = model_card(demo_bundle, CAPABILITIES)
-    card["task"]["outcome"] = {"longer_than": "P1Y35DT12H"}
-    expect(open_report(card, []).locator(".facts").first).to_contain_text(
-        "longer than 401\N{NO-BREAK SPACE}d"
-    )
+    card["task"] = Task(name="late", log={"path": "log.csv"}, outcome=outcome).model_dump(mode="json")
+    expect(open_report(card, []).locator(".facts").first).to_contain_text(words)
 
 
 def test_an_evaluation_names_its_log_and_date_and_the_give_away_share(open_report, demo_bundle):

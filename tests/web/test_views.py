@@ -9,7 +9,9 @@ from app.units import DAY
 from tests.web.browser import VIEWS, go_to, settled
 from tests.web.reading import button, region, steps
 
-API = re.compile(r":\d+/(predict|explain|conformance|uncertainty|processing-time|models/demo/)")
+API = re.compile(
+    r":\d+/(cases|predict|recommend|explain|conformance|uncertainty|processing-time|models/demo/)"
+)
 
 
 def axes(panel):
@@ -49,15 +51,23 @@ def test_shap_is_shown_for_the_step_overall_and_by_profile(visit, server):
         expect(charts.nth(at).locator(f".dot.{profile}").first).to_be_attached()
 
 
-def test_the_monitor_shows_stored_answers_and_opens_the_worst_case(visit, server):
-    page = visit("monitor")
+def test_the_monitor_shows_stored_answers_and_the_worst_case(visit, server):
+    page = visit("monitor", role="read")
     answers = sum(row["n"] for row in server.client.get("/uncertainty?model=demo").json())
     expect(page.locator(".figure").first).to_have_text(str(answers))
     expect(page.get_by_role("region", name="Live coverage").locator(".chart .dot").first).to_be_visible()
     worst = server.client.get("/uncertainty/cases?model=demo").json()[0]
-    page.locator("tbody a").first.click()
-    expect(page.locator(".steps li")).to_have_count(worst["events_used"])
-    expect(page.locator("h1")).to_have_text(f"Case {worst['case_id']}")
+    expect(page.get_by_label("Open cases", exact=True).locator("tbody th").first).to_have_text(
+        worst["case_id"]
+    )
+
+
+def test_a_coverage_is_read_out_with_the_count_of_its_own_group(visit, server):
+    chart = region(visit("monitor"), "Live coverage").get_by_role("group")
+    chart.press("Home")
+    first = server.client.get("/uncertainty?model=demo&step=2h").json()[0]
+    assert first["n_undesired"] < first["n_labelled"]
+    expect(chart).to_contain_text(re.compile(f"Undesired endings.*Of {first['n_undesired']} answer"))
 
 
 def test_a_period_is_as_long_as_it_says(page, visit):
@@ -68,7 +78,7 @@ def test_a_period_is_as_long_as_it_says(page, visit):
 
 
 def test_a_model_that_nobody_has_asked_has_an_empty_monitor(visit):
-    expect(visit("monitor", model="wide").locator(".empty")).to_contain_text(
+    expect(visit("monitor", model="wide", role="read").locator(".empty")).to_contain_text(
         ["no answers", "No case is open"]
     )
 
@@ -88,7 +98,7 @@ def test_each_view_shows_loading_then_an_error_and_recovers(page, visit, view):
     while retry.count():
         retry.first.click()
         settled(page)
-    expect(page.locator(".chart .dot").first).to_be_visible()
+    expect(page.locator(".chart .dot, tbody a").first).to_be_visible()
 
 
 def test_a_refusal_that_would_only_be_repeated_offers_no_second_try(visit):

@@ -27,7 +27,7 @@ def test_markup_in_names_stays_text_in_every_view_of_a_narrow_window(page, visit
         expect(page.locator("main img")).to_have_count(0)
         expect(page.get_by_role("alert")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == 400
-        assert view == "monitor" or HOSTILE in page.locator("main").text_content()
+        assert view in ("worklist", "monitor") or HOSTILE in page.locator("main").text_content()
 
 
 def drawn(page, module, call, argument):

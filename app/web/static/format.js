@@ -30,7 +30,16 @@ export function inOneUnit(values) {
   return (seconds) => `${short.format(Math.round((10 * seconds) / size) / 10)}\u00a0${name}`;
 }
 
-export const signed = (value, format = duration) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`;
+export function signed(value, format = duration) {
+  const size = format(Math.abs(value));
+  return size === format(0) ? size : `${value < 0 ? "−" : "+"}${size}`;
+}
+
+/** How far `time` lies from `now`. Both are ISO 8601. */
+export function relative(time, now) {
+  const seconds = (Date.parse(time) - Date.parse(now)) / 1000;
+  return seconds < 0 ? `${duration(-seconds)} ago` : `in ${duration(seconds)}`;
+}
 
 /** A missing upper bound is one that the calibration data cannot support. */
 export function range([low, high], format) {
@@ -53,6 +62,7 @@ export function clippedApart(text, others, length) {
   const room = length - head - 1;
   let shared = head;
   while (alike.every((other) => other[shared] === text[shared])) shared++;
-  const from = Math.min(text.length - room, Math.max(text.lastIndexOf(" ", shared - 1) + 1, shared - SHORTEST_PART));
+  const lastWords = text.indexOf(" ", text.length - room - 1) + 1 || text.length - room;
+  const from = Math.min(lastWords, Math.max(text.lastIndexOf(" ", shared - 1) + 1, shared - SHORTEST_PART));
   return `${text.slice(0, head)}…${clippedApart(text.slice(from), alike.map((other) => other.slice(from)), room)}`;
 }

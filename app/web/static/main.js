@@ -10,8 +10,10 @@ import { go, link, place, remember } from "./place.js";
 import { signInForm, signOut } from "./sign-in.js";
 import { uncertaintyView } from "./uncertainty/view.js";
 import { options } from "./widgets.js";
+import { worklistView } from "./worklist/view.js";
 
 const VIEWS = [
+  { view: "worklist", title: "Worklist", role: "work", draw: worklistView },
   { view: "case", title: "Case", role: "score", draw: caseView },
   { view: "uncertainty", title: "Uncertainty", role: "read", draw: uncertaintyView },
   { view: "monitor", title: "Monitor", role: "read", draw: monitorView },
@@ -33,13 +35,20 @@ function drawMasthead(views, chosen, names) {
   document.title = chosen ? `${chosen.title} · Counterflow` : "Counterflow";
 }
 
+/** An admin, as on a server without keys, starts on an example until a case is open. */
+async function firstView({ may }, model) {
+  if (!may("work")) return may("score") ? "case" : "monitor";
+  return may("admin") && !(await get("cases", { model, limit: 1 })).total ? "case" : "worklist";
+}
+
 /** The key's role and the models are read for each view, since either may have changed. */
 async function drawView(signal) {
   const [{ roles }, cards] = await Promise.all([get("caller"), get("models")]);
   const { view, model = cards[0].name } = place();
   const session = { card: cards.find(({ name }) => name === model), may: (role) => roles.includes(role) };
   const views = VIEWS.filter(({ role }) => session.may(role));
-  const chosen = views.find((each) => each.view === view) ?? views.find((each) => each.view === (session.may("score") ? "case" : "monitor"));
+  const named = (name) => views.find((each) => each.view === name);
+  const chosen = named(view) ?? named(await firstView(session, (session.card ?? cards[0]).name));
   remember({ view: chosen.view, model });
   drawMasthead(views, chosen, [...new Set([...cards.map(({ name }) => name), model])]);
   if (!session.card) throw new Error(`The service has no model “${model}”. Choose another above.`);

@@ -12,7 +12,7 @@ export const verdict = ({ quality: { outcome } }) =>
   h(`p.verdict.${TONES[outcome.grade ?? (outcome.better_than_chance ? "mixed" : "poor")]}`, {}, outcome.verdict);
 
 export const tile = (label, value, note, kind = "plain") =>
-  h(`div.tile.${kind}`, {}, h("dt", {}, label), h("dd.figure", {}, value), h("dd.quiet", {}, note));
+  h(`div.tile.${kind}`, {}, h("dt", {}, label), h("dd.figure", {}, value), note && h("dd.quiet", {}, note));
 
 export const tiles = (...content) => h("dl.tiles", {}, content);
 
@@ -30,8 +30,11 @@ export const options = (choices, chosen) =>
 export const select = (choices, chosen, choose, attributes) =>
   h("select", { onchange: ({ target }) => choose(target.value), ...attributes }, options(choices, chosen));
 
+/** The service puts the names of keys in backticks. */
+const withCode = (message) => message.split(/`(\w+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+
 export const notices = (messages) =>
-  messages.length > 0 && h("ul.notices", {}, messages.map((message) => h("li", {}, message)));
+  messages.length > 0 && h("ul.notices", {}, messages.map((message) => h("li", {}, withCode(message))));
 
 /** The first cell of each row names it. A wide table scrolls on its own, by keyboard too. */
 export const table = (label, headings, rows) =>

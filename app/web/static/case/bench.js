@@ -4,7 +4,7 @@
 import { get, post } from "../api.js";
 import { advance, place, redraw, remember } from "../place.js";
 
-const KEYS = ["example", "case", "position", "pasted", "record", "blank", "edited", "step"];
+const KEYS = ["example", "case", "pasted", "record", "blank", "edited", "step"];
 
 const benchIn = (choices) => Object.fromEntries(KEYS.map((key) => [key, choices[key]]));
 
@@ -33,41 +33,36 @@ function gone() {
   return Object.assign(new Error("This case is no longer kept."), { gone: true });
 }
 
-/** The audit record of a request, unless its case has been erased or it has been purged. */
-async function keptRecord(requestId, signal) {
-  const record = await get(`audit/${encodeURIComponent(requestId)}`, null, signal).catch((error) => {
+const kept = (path, query, signal) =>
+  get(path, query, signal).catch((error) => {
     throw error.status === 404 ? gone() : error;
   });
-  if (!record.request) throw gone();
-  return record;
+
+async function storedCase({ card, may }, id, signal) {
+  if (!may("work")) throw new Error("Opening a real case shows its data, which takes a key with the role “work”.");
+  const requireKept = () => kept(`cases/${encodeURIComponent(id)}`, { model: card.name }, signal);
+  const { events, trace_attributes: attributes, finished, as_of: asOf } = await requireKept();
+  return { title: `Case ${id}`, requireKept, original: { case_id: id, attributes, finished, as_of: finished ? undefined : asOf, events } };
 }
 
-/** `asked` is the body as it came, and `original` the trace that the service reads in it. */
-async function read(card, asked, signal) {
+/** `record` is the audit record of a pasted case's first request. Its erasure shows there, to an admin. */
+async function pastedCase({ card, may }, pasted, record, signal) {
+  async function requireKept() {
+    if (record && may("admin") && !(await kept(`audit/${encodeURIComponent(record)}`, null, signal)).request) throw gone();
+  }
+  if (!pasted) throw gone();
+  await requireKept();
+  const asked = JSON.parse(pasted);
   const { answer: trace } = await post("trace", card, asked, signal);
-  return { asked, original: { ...trace, coverage: asked.coverage ?? undefined } };
+  return { title: "Pasted trace", requireKept, asked, original: { ...trace, coverage: asked.coverage ?? undefined } };
 }
 
-async function source({ card, may }, signal) {
-  const { example = 1, case: caseId, position, pasted, record, blank } = place();
-  if (caseId) {
-    if (!may("admin")) throw new Error("Opening a real case shows its data, which takes an admin key.");
-    async function requireKept() {
-      const { request } = await keptRecord(record, signal);
-      const asked = position ? request.traces[position] : request;
-      if (!asked) throw gone();
-      return asked;
-    }
-    const { case_id, events, history, attributes, finished, as_of, coverage } = await requireKept();
-    return { title: `Case ${caseId}`, requireKept, ...(await read(card, { case_id, events, history, attributes, finished, as_of, coverage }, signal)) };
-  }
-  if (pasted || record) {
-    const requireKept = record && may("admin") ? () => keptRecord(record, signal) : null;
-    await requireKept?.();
-    if (!pasted) throw gone();
-    return { title: "Pasted trace", requireKept, ...(await read(card, JSON.parse(pasted), signal)) };
-  }
-  const original = !blank && card.examples[example - 1];
+/** Its `original` is the trace as the service reads it, and `asked` the body as it came. */
+function source(session, signal) {
+  const { example = 1, case: id, pasted, record, blank } = place();
+  if (id) return storedCase(session, id, signal);
+  if (pasted || record) return pastedCase(session, pasted, record, signal);
+  const original = !blank && session.card.examples[example - 1];
   return original ? { title: `Example ${example}`, original } : { title: "New trace", original: { events: [] } };
 }
 

@@ -83,11 +83,12 @@ export function editor(card, bench, apply) {
 
   function draw() {
     const { trace } = bench;
-    const features = [...card.attributes.numbers, ...card.attributes.categories];
-    const others = [...edit.attributeNames(trace).difference(new Set(features))];
+    const { by, due } = card.task.outcome;
+    const features = new Set([by, due, ...card.attributes.numbers, ...card.attributes.categories].filter(Boolean));
+    const others = [...edit.attributeNames(trace).difference(features)];
     put(steps, trace.events.map(step));
     put(details,
-      features.map(attributeField),
+      [...features].map(attributeField),
       edit.isTimed(trace)
         ? silenceField()
         : card.timed && trace.events.length > 0 && button("Give times", () => rearrange(edit.withTimes(bench.trace), 0, ".when")),

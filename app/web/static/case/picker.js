@@ -1,6 +1,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { clipped, percent } from "../format.js";
+import { place } from "../place.js";
 import { options } from "../widgets.js";
 
 const OPEN_CASES = 30;
@@ -15,19 +16,21 @@ export function casePicker({ card, may }, choose) {
   function group(label, entries) {
     const pairs = entries.map(([text, source]) => [sources.push(source) - 1, text]);
     if (pairs.length) element.append(h("optgroup", { label }, options(pairs)));
+    show();
   }
   /** The chosen line stays selected, so that the arrow keys go on from it. */
-  function show({ example, case: caseId, pasted, blank }) {
+  function show() {
+    const { example, case: caseId, pasted, blank } = place();
     const isChosen = (source) => (caseId ? source.case === caseId : source.example === Number(example ?? 1));
     const at = pasted || blank ? -1 : sources.findIndex(isChosen);
     element.value = at < 0 ? "" : at;
   }
 
   group("Examples", card.examples.map(({ events }, at) => [`Example ${at + 1}: up to ${clipped(events.at(-1)?.activity ?? "", LONGEST_NAME)}`, { example: at + 1 }]));
-  if (may("admin")) {
+  if (may("work")) {
     // The list is a shortcut, so its failure is not shown.
-    get("uncertainty/cases", { model: card.name, limit: OPEN_CASES }).then(
-      (rows) => group("Open cases", rows.map((row) => [`${clipped(row.case_id, LONGEST_NAME)} (${percent(row.probability)} risk)`, { case: row.case_id, record: row.request_id, position: row.position }])),
+    get("cases", { model: card.name, lost: false, limit: OPEN_CASES }).then(
+      ({ items }) => group("Open cases", items.map((row) => [`${clipped(row.case_id, LONGEST_NAME)} (${percent(row.probability)} risk)`, { case: row.case_id }])),
       () => {},
     );
   }

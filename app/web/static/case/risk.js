@@ -2,7 +2,8 @@ import { categories, linear, shares } from "../charts/axes.js";
 import { area, dots, legend, level, line } from "../charts/marks.js";
 import { plot } from "../charts/plot.js";
 import { h } from "../dom.js";
-import { duration, number, percent, range } from "../format.js";
+import { duration, moment, number, percent, range, relative } from "../format.js";
+import { hasDeadline } from "../outcome.js";
 import { DECISIONS, notices, tile, tiles } from "../widgets.js";
 import { silence } from "./trace.js";
 
@@ -33,13 +34,18 @@ function change(answer, original) {
   return points !== 0 && h(`small.change.${kind}`, {}, ` ${sign} from ${percent(original.probability)}`);
 }
 
+function dueTile({ due_at: due }, { as_of: asOf, events }) {
+  return due ? tile("Due", relative(due, asOf ?? events.at(-1).timestamp), moment(due)) : tile("Due", moment(null), "No clock is running");
+}
+
 /** `original` is the answer from before any edit, if there has been one. */
-export function summary(answer, original, coverage) {
+export function summary(card, trace, answer, original) {
   return [
     tiles(
       tile("Decision", DECISIONS[answer.decision], REASONS[answer.reason] ?? ENDINGS[answer.predicted], answer.decision),
       tile("Risk", [percent(answer.probability), original && change(answer, original)], riskNote(answer)),
-      tile("Remaining time", duration(answer.remaining_seconds), remainingNote(answer, coverage)),
+      hasDeadline(card) && dueTile(answer, trace),
+      tile("Remaining time", duration(answer.remaining_seconds), remainingNote(answer, trace.coverage)),
       tile("Uncertainty", h("span.capital", {}, answer.profile), PROFILE_NOTES[answer.profile]),
     ),
     notices(answer.warnings.map((warning) => warning.message)),

@@ -30,7 +30,7 @@ export function caseView(session) {
     if (place().model !== card.name) return redraw();
     bench = null;
     put(title, "Case");
-    picker.show(place());
+    picker.show();
     enableUndo();
     body.replace(async (signal) => {
       const opened = await openBench(session, signal);
@@ -43,7 +43,7 @@ export function caseView(session) {
 
   draw();
   return h("div.stack", {},
-    heading(title, `Bad ending: ${outcomeText(card.task.outcome)}.`,
+    heading(title, `Bad ending: ${outcomeText(card)}.`,
       picker.element,
       button("Paste or edit JSON", () => json.open(bench?.trace ?? { events: [] })),
       button("New trace", () => choose({ blank: true })),

@@ -1,12 +1,11 @@
 import { bars } from "../charts/bars.js";
 import { h } from "../dom.js";
 import { count, percent, signed } from "../format.js";
+import { points } from "../outcome.js";
 import { empty } from "../panel.js";
 
 const MOST_FACTORS = 5;
 const SMALLEST = 0.005; // It would read as 0 points.
-
-const points = (share) => `${Math.round(100 * share)}`;
 
 export function whyChart({ why, probability, reason }) {
   if (!why) return empty(reason === "outcome_observed" ? "The outcome is settled, so nothing is predicted." : "The model cannot read this trace.");

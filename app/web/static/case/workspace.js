@@ -46,7 +46,7 @@ export function workspace(card, bench, onEdit) {
     const isEdited = trace !== bench.original;
     prediction = ask("predict", isEdited ? trace : bench.asked, signal);
     const before = isEdited && bench.original.events.length > 0 && ask("predict", bench.asked, signal).catch(() => null);
-    return summary(await prediction, await before, trace.coverage);
+    return summary(card, trace, await prediction, await before);
   }
   async function chartRisk(trace, signal) {
     const [{ results }, now] = await Promise.all([

@@ -5,11 +5,12 @@ import { outcomeText } from "../outcome.js";
 const facts = (rows) =>
   h("dl.facts", {}, Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]));
 
-export function cardFacts({ task, threshold, activities, quality: { cases, counterfactuals, evaluated } }) {
+export function cardFacts(card) {
+  const { task, threshold, activities, quality: { cases, counterfactuals, evaluated } } = card;
   const used = `${count(cases.used, "case")}, ${percent(cases.undesired / cases.used)} undesired`;
   const leftOut = Object.entries(cases.dropped).map(([reason, amount]) => h("div", {}, `${number(amount)} ${reason}`));
   return facts({
-    "Undesired outcome": outcomeText(task.outcome),
+    "Undesired outcome": outcomeText(card),
     "Predicted undesired from": `${percent(threshold)} risk`,
     "Learned from": !evaluated && used,
     "Measured on": evaluated ? `${evaluated.log}: ${used}` : `The latest ${number(cases.held_out)}, by a fit that left them out`,

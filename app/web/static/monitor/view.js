@@ -1,9 +1,8 @@
 import { get } from "../api.js";
-import { putOnBench } from "../case/bench.js";
 import { h } from "../dom.js";
 import { duration, moment, percent, range } from "../format.js";
 import { empty, heading, panel, slot } from "../panel.js";
-import { link, place, redraw, remember } from "../place.js";
+import { place, remember } from "../place.js";
 import { badge, button, field, select, table } from "../widgets.js";
 import { trends } from "./trends.js";
 
@@ -27,10 +26,10 @@ async function rowsSince(card, from, signal, step = stepFrom(from)) {
   return finer < step ? rowsSince(card, from, signal, finer) : { rows, step };
 }
 
-export function monitorView(session) {
-  const { card } = session;
+export function monitorView({ card, may }) {
   const overTime = slot(h("div.stack"));
-  const attention = panel({ title: "Open cases that need attention", note: "The latest answer for each, most worrying first." });
+  // Other keys have the Worklist.
+  const attention = may("work") ? null : panel({ title: "Open cases that need attention", note: "The latest answer for each, most worrying first." });
   const period = select(PERIODS, place().days ?? "30", (days) => {
     remember({ days });
     refresh();
@@ -38,26 +37,21 @@ export function monitorView(session) {
 
   function refresh() {
     overTime.load(async (signal) => trends(await rowsSince(card, Date.now() - period.value * DAY, signal), card.quality.promise));
-    attention.load(async (signal) => casesTable(session, await get("uncertainty/cases", { model: card.name, limit: 12 }, signal)));
+    attention?.load(async (signal) => casesTable(await get("uncertainty/cases", { model: card.name, limit: 12 }, signal)));
   }
 
   refresh();
   return h("div.stack", {},
     heading("Monitor", "From stored predictions. What is tried on this page is not among them.", field("Period", period), button("Refresh", refresh)),
     overTime.element,
-    attention.element,
+    attention?.element,
   );
 }
 
-function open(source) {
-  putOnBench(source);
-  redraw();
-}
-
-function casesTable({ may }, rows) {
+function casesTable(rows) {
   if (!rows.length) return empty("No case is open. Predictions that carry a case_id appear here until its outcome is posted.");
   return table("Open cases", ["Case", "Decision", "Risk", "Credibly", "Uncertainty", "Remaining", "Events", "Last asked"], rows.map((row) => [
-    may("admin") ? link({ view: "case", case: row.case_id, record: row.request_id, position: row.position }, row.case_id, open) : row.case_id,
+    row.case_id,
     badge(row.decision),
     h("strong", {}, percent(row.probability)),
     range([row.probability_low, row.probability_high], percent),
