@@ -29,7 +29,8 @@ attributes = ["Amount", "Income", "Channel", "Purpose"]
 known_at_start = ["Amount", "Channel", "Purpose"]
 
 [actions]
-controllable = ["Call customer", "Send reminder", "Extend term", "Lower rate"]
+controllable = ["Call customer", "Send reminder", "Extend term", "Lower rate", "Escalate", "Send survey"]
+choose = { "Check documents" = "resource" }
 rules = "demo.decl"
 """
 

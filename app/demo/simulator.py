@@ -1,12 +1,12 @@
-"""Seeded cases of the demo's loan process, and the true risk of any of them."""
+"""Seeded cases of the demo's loan process, their true risk, and the true gain of acting on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import takewhile
 from random import Random
 
-from app.demo.process import DESIRED, UNDESIRED, Applicant, Move, State, moves
+from app.demo.process import DESIRED, POSSIBLE_AFTER, UNDESIRED, Applicant, Move, State, moves
 from app.eventlog.trace import Event, Trace, Value
 from app.units import DAY, MINUTE
 
@@ -29,6 +29,8 @@ WORK = {
     "Receive objection": ("Adviser", 10),
     "Call customer": ("Adviser", 15),
     "Lower rate": ("Adviser", 15),
+    "Escalate": ("Adviser", 10),
+    "Send survey": ("Front desk", 3),
     "Draft contract": ("Clerk", 40),
     "Final review": ("Underwriter", 45),
     "Approved": ("Underwriter", 5),
@@ -50,16 +52,42 @@ def true_risk(trace: Trace) -> float:
     """The exact chance that the case is declined or withdrawn, if the process carries on as usual."""
     if endings := set(trace.activities) & {DESIRED, *UNDESIRED}:
         return float(endings != {DESIRED})
-    state = _state_of(trace)
+    state = state_of(trace)
+    return _mean_risk(state, _next_moves(state, trace))
+
+
+def true_gain(trace: Trace, activity: str | None, resource: str | None = None) -> float:
+    """How much the risk falls if this step comes next. With no activity, staff take no action now.
+
+    With a resource, it is how much the risk falls by their doing the step, where anyone might have.
+    """
+    state = state_of(trace)
+    usual = _next_moves(state, trace)
+    if activity is None:
+        taken = {move: weight for move, weight in usual.items() if move.activity not in POSSIBLE_AFTER}
+    else:
+        usual = {move: weight for move, weight in usual.items() if not resource or move.activity == activity}
+        taken = {
+            move: weight
+            for move, weight in usual.items()
+            if move.activity == activity and resource in (None, move.resource)
+        }
+    return _mean_risk(state, usual) - _mean_risk(state, taken) if taken else 0.0
+
+
+def _next_moves(state: State, trace: Trace) -> dict[Move, float]:
+    """With weights. The longer nothing happens, the likelier it is that this wait is no ordinary one."""
     last = trace.events[-1].timestamp if trace.events else None
     silence = 0.0 if last is None or trace.as_of is None else max(trace.as_of - last, 0.0)
-    # The longer nothing happens, the likelier it is that this wait is no ordinary one.
     ordinary = max(1 - silence / PATIENCE, 0.0) ** HASTE
-    weights = {move: move.chance * (1.0 if move.stalled else ordinary) for move in moves(state)}
+    return {move: move.chance * (1.0 if move.stalled else ordinary) for move in moves(state)}
+
+
+def _mean_risk(state: State, weights: Mapping[Move, float]) -> float:
     return sum(weight * _risk_after(state, move) for move, weight in weights.items()) / sum(weights.values())
 
 
-def _state_of(trace: Trace) -> State:
+def state_of(trace: Trace) -> State:
     attributes = dict(trace.attributes)
     for event in trace.events:
         attributes |= event.attributes
@@ -69,15 +97,16 @@ def _state_of(trace: Trace) -> State:
         began = event.start or event.timestamp
         if began and ended and began - ended > PATIENCE:
             state = state.silenced()
-        state, ended = state.after(event.activity), event.timestamp
+        state, ended = state.after(event.activity, event.resource), event.timestamp
     return state
 
 
-@lru_cache(maxsize=100_000)
 def _risk_after(state: State, move: Move) -> float:
-    if move.ends_case:
-        return float(move.activity != DESIRED)
-    state = state.following(move)
+    return float(move.activity != DESIRED) if move.ends_case else _risk(state.following(move))
+
+
+@lru_cache(maxsize=200_000)
+def _risk(state: State) -> float:
     return sum(move.chance * _risk_after(state, move) for move in moves(state))
 
 
@@ -105,14 +134,16 @@ def _events(attributes: dict[str, Value], start: float, drift: float, random: Ra
     while True:
         options = moves(state)
         move = random.choices(options, [option.chance for option in options])[0]
-        if state.passed:
-            wait = random.uniform(1.2, 4) if move.stalled else random.betavariate(1, HASTE)
-            start += int(PATIENCE * wait)
-        role, minutes = WORK[move.activity]
-        end = start + round(
-            minutes * MINUTE * pace * random.lognormvariate(0, SPREAD[state.applicant.channel])
-        )
-        yield Event(move.activity, end, start, f"{role} {random.randint(1, 3)}")
+        yield (event := carry_out(move, state, start, pace, random))
         if move.ends_case:
             return
-        state, start = state.following(move), end
+        state, start = state.following(move), event.timestamp or start
+
+
+def carry_out(move: Move, state: State, since: float, pace: float, random: Random) -> Event:
+    """`since` is when the step before it ended."""
+    wait = random.uniform(1.2, 4) if move.stalled else random.betavariate(1, HASTE)
+    start = since + (int(PATIENCE * wait) if state.passed else 0)
+    role, minutes = WORK[move.activity]
+    end = start + round(minutes * MINUTE * pace * random.lognormvariate(0, SPREAD[state.applicant.channel]))
+    return Event(move.activity, end, start, move.resource or f"{role} {random.randint(1, 3)}")

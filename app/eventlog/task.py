@@ -102,6 +102,12 @@ class Task(Section):
                 raise ValueError(f"{name!r} is {role}, so it cannot be a feature")
         return self
 
+    @model_validator(mode="after")
+    def _actions_are_possible(self) -> Self:
+        not_chosen = {self.outcome.label_column, self.value.attribute, *self.features.known_at_start}
+        self.actions.refuse_contradictions(self.value, not_chosen)
+        return self
+
     @property
     def columns(self) -> tuple[str, ...]:
         """The attributes to read from the log."""

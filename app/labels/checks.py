@@ -12,6 +12,7 @@ def checked_cases(task: Task, log: EventLog) -> Labelled:
     refuse_misspelt(task, log.activities)
     labelled = label_log(task, log)
     require_both_outcomes(task, labelled)
+    task.value.require_recorded(case.trace for case in labelled.cases)
     refuse_leaks(task, labelled.cases)
     if task.actions.rules:  # A faulty rule is refused now, not after minutes of fitting.
         read_decl(task.actions.rules, log.activities)

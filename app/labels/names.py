@@ -8,9 +8,7 @@ from app.eventlog.task import Task
 
 
 def absent_names(task: Task, logged: Collection[str]) -> list[str]:
-    named = dict.fromkeys(
-        (*task.outcome.activities, *task.log.finished_when, *(task.actions.controllable or ()))
-    )
+    named = dict.fromkeys((*task.outcome.activities, *task.log.finished_when, *task.actions.activities))
     return [f"The task names {name!r}, which never occurs." for name in named if name not in logged]
 
 

@@ -27,7 +27,7 @@ def by_label(demo_bundle):
 @pytest.fixture(scope="session")
 def lost():
     """Finished cases that ended badly and that training never saw, up to their outcome."""
-    traces = [trace for trace in simulate(150, seed=7) if trace.activities[-1] in UNDESIRED]
+    traces = [trace for trace in simulate(180, seed=7) if trace.activities[-1] in UNDESIRED]
     return [trace._replace(events=trace.events[:-1], may_resume=True) for trace in traces[:30]]
 
 

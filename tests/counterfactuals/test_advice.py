@@ -7,7 +7,7 @@ import pytest
 
 from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
-from app.demo.process import DESIRED, REMEDIES, UNDESIRED
+from app.demo.process import DESIRED, POSSIBLE_AFTER, UNDESIRED
 from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
 from app.prediction.predictor import Predictor
@@ -44,7 +44,7 @@ def test_the_past_stays_and_only_controllable_steps_follow(explainer, advised):
     for trace, found in advised:
         for each in found:
             assert each.events[: len(trace.events)] == trace.events
-            assert set(names(each)[len(trace.events) :]) <= set(REMEDIES.values())
+            assert set(names(each)[len(trace.events) :]) <= set(POSSIBLE_AFTER)
             assert not each.conformance.violated
             assert sent_again(explainer, trace, each).probability == each.probability
             assert each.summary.startswith("Do “")

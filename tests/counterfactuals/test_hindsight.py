@@ -4,7 +4,7 @@ import pytest
 
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import before_ending
-from app.demo.process import REMEDIES
+from app.demo.process import POSSIBLE_AFTER
 from app.eventlog.task import LogSource, Task
 from app.eventlog.trace import Event, Trace
 from app.units import HOUR
@@ -64,7 +64,7 @@ def test_the_remedy_is_the_step_that_was_missed(explainer, method, ending):
     assert "Extend term" in names(found[0])
     for each in found:
         assert not each.finished
-        assert {name for edit in each.edits for name in edit.activities} <= set(REMEDIES.values())
+        assert {name for edit in each.edits for name in edit.activities} <= set(POSSIBLE_AFTER)
         assert sent_again(explainer, trace, each).probability == each.probability
         (before,) = explainer.predictor.predict([trace.prefix(len(STRETCHED))])
         assert each.summary.endswith(f"not {before.probability:.0%}.")
@@ -83,7 +83,8 @@ def test_most_lost_cases_are_told_of_a_remedy_and_the_rest_were_not_foreseen(exp
 
 
 def test_a_typical_result_mends_the_trace_and_adds_no_ending(explainer):
-    trace = finished((*STRETCHED[:3], "Register", *STRETCHED[3:], "Declined"))
-    options = UNHURRIED._replace(typical=True, controllable=("Register", "Extend term"))
+    steps = (*STRETCHED[:2], "Request documents", "Check credit", *STRETCHED[4:])
+    trace = finished((*steps[:3], "Register", *steps[3:], "Withdrawn"))
+    options = UNHURRIED._replace(typical=True, controllable=("Register", "Send reminder"))
     first = explainer.explain(trace, options).counterfactuals[0]
-    assert sorted(names(first)) == sorted((*STRETCHED, "Extend term"))
+    assert sorted(names(first)) == sorted((*steps, "Send reminder"))

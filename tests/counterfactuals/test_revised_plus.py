@@ -71,11 +71,13 @@ def test_without_the_hinge_fewer_decodings_flip(explainer, at_risk):
     assert len(descend(explainer, spaces, hinge=0)) < len(descend(explainer, spaces))
 
 
-def test_without_the_elastic_net_the_closest_decoding_strays_further(explainer, spaces, proposed):
-    def distance(pairs):
-        return np.mean([min(space.distance(ids) for each, ids in pairs if each is space) for space in spaces])
+def test_the_elastic_net_keeps_the_closest_decodings_closer(explainer, spaces):
+    def distance(weight):
+        pairs = descend(explainer, spaces, distance=weight)
+        distances = (sorted(space.distance(ids) for each, ids in pairs if each is space) for space in spaces)
+        return np.mean([np.mean(own[:10]) for own in distances])
 
-    assert distance(descend(explainer, spaces, distance=0)) > distance(proposed)
+    assert distance(10) < distance(0)
 
 
 def test_without_the_declare_term_more_decodings_break_rules(explainer, spaces, proposed):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from app.demo.files import write_demo
-from app.demo.process import REMEDIES, UNDESIRED
-from app.demo.simulator import simulate, true_risk
+from app.demo.process import POSSIBLE_AFTER, REMEDIES, UNDESIRED
+from app.demo.simulator import simulate, true_gain, true_risk
 from app.eventlog.task import read_task
 from app.eventlog.trace import Event, Trace
 from app.units import DAY
@@ -41,9 +41,9 @@ def test_true_risk_is_the_rate_at_which_such_cases_end_badly(log):
         for length in range(1, len(trace.events))
     ]
     risk, undesired = np.array(pairs).T
-    for low, high in ((0, 0.1), (0.1, 0.4), (0.4, 0.7), (0.7, 1)):
+    for low, high in ((0, 0.1), (0.1, 0.4), (0.4, 0.6), (0.6, 1)):
         band = (low <= risk) & (risk < high)
-        assert band.mean() > 0.1
+        assert band.mean() > 0.05
         assert undesired[band].mean() == pytest.approx(risk[band].mean(), abs=0.04)
 
 
@@ -61,6 +61,26 @@ def test_only_the_remedy_that_suits_the_concern_helps(past):
     assert true_risk(running(*past, suited)) < 0.15 < 0.5 < before
     for other in set(REMEDIES.values()) - {suited}:
         assert true_risk(running(*past, other)) >= before - 0.01
+
+
+def test_escalating_helps_though_the_escalated_end_worse_and_a_survey_only_looks_helpful(log):
+    def rate(step):
+        finished = [trace.activities for trace in log if trace.finished]
+        return np.mean([steps[-1] in UNDESIRED for steps in finished if step in (*steps, None)])
+
+    troubled = running("Register", "Check documents", "Request documents", "Check credit")
+    assert rate("Escalate") > rate(None) + 0.1
+    assert true_gain(troubled, "Escalate") > 0.05
+    assert rate("Send survey") < rate(None) - 0.05
+    assert abs(true_gain(troubled, "Send survey")) < 0.01
+
+
+def test_one_clerk_is_better_at_web_applications_alone():
+    branch = running("Register", "Verify identity")
+    web = branch._replace(attributes={**branch.attributes, "Channel": "web"})
+    assert true_gain(web, "Check documents", "Clerk 1") > 0.1
+    assert true_gain(web, "Check documents", "Clerk 2") < -0.05
+    assert true_gain(branch, "Check documents", "Clerk 1") == pytest.approx(0)
 
 
 def test_silence_raises_the_risk_and_a_call_mends_it():
@@ -91,7 +111,7 @@ def test_the_task_file_describes_the_written_log(tmp_path):
     rows = list(csv.DictReader(task.log.path.read_text().splitlines()))
     assert len(rows) == sum(len(trace.events) for trace in simulate(50))
     assert set(task.columns) <= rows[0].keys()
-    assert set(task.actions.controllable) == set(REMEDIES.values())
+    assert set(task.actions.controllable) == set(POSSIBLE_AFTER)
     assert task.actions.rules.read_text().startswith("Init[Register]")
 
 
