@@ -8,6 +8,7 @@ FOLDERS = (
     "prediction",
     "why",
     "counterfactuals",
+    "recommendations",
     "processing_time",
     "curves",
     "cases",

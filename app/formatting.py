@@ -13,6 +13,10 @@ def share(value: float | None) -> str:
     return "-" if value is None else f"{value:.0%}"
 
 
+def percent(probability: float) -> str:
+    return "under 1%" if probability < 0.005 else f"{probability:.0%}"
+
+
 def span(value: float | None) -> str:
     if value is None:
         return "-"

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from pydantic import TypeAdapter
-
 from app.arrays import Files
 from app.bundle.parts import Part, Parts
 from app.counterfactuals import actions, reasons
@@ -20,8 +18,8 @@ from app.counterfactuals.search.costs import CostModel
 from app.counterfactuals.search.strategy import search
 from app.counterfactuals.space import SearchSpace
 from app.counterfactuals.variant import Variant
-from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
+from app.declare.stored import RULES_FILE, STORED_RULES
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
@@ -31,8 +29,7 @@ from app.prediction.predictor import Predictor
 if TYPE_CHECKING:
     from app.counterfactuals.revised_plus.descent import RevisedPlus
 
-RULES_FILE, STATISTICS_FILE = "rules.json", "experience.json"
-STORED_RULES = TypeAdapter(list[Rule])
+STATISTICS_FILE = "experience.json"
 
 # Kept back from the budget, to check the results again and send them.
 RESERVE_SHARE = 0.1

@@ -34,7 +34,3 @@ def at_most(parts: list[str], most: int, rest: str) -> list[str]:
 
 def listed(parts: Sequence[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
-
-
-def percent(probability: float) -> str:
-    return "under 1%" if probability < 0.005 else f"{probability:.0%}"

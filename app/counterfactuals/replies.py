@@ -12,6 +12,7 @@ from app.eventlog.as_json import event_json
 from app.prediction.predictor import Predictor
 from app.prediction.questions import Submitted
 from app.prediction.replies import reply_to
+from app.recommendations.replies import advice_for
 from app.service.call import Call
 from app.service.service import Service
 from app.why.factors import has_causes, why
@@ -30,8 +31,10 @@ async def explain_case(service: Service, call: Call, asked: Submitted, options: 
         if found
         else []
     )
+    advice = await explainers.threads.run(lambda: advice_for(question, explanation.answer))
     return {
         **reply_to(call, question, explanation.answer),
+        "recommendation": advice.recommendation,
         "why": causes if has_causes(explanation.answer) else None,
         "method": explanation.method,
         "truncated": explanation.truncated,

@@ -13,6 +13,7 @@ from app.declare.rulebook import Report
 from app.prediction.answer import Decision, Notice
 from app.prediction.replies import Reply
 from app.prediction.schemas import TraceIn
+from app.recommendations.results import Option
 from app.why.factors import Why
 
 DEFAULTS = Options()
@@ -56,6 +57,7 @@ class CounterfactualOut(TypedDict):
 
 
 class ExplanationOut(Reply):
+    recommendation: Option | None
     why: Why | None
     method: Method
     truncated: bool

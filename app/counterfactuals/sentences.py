@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from app.counterfactuals.edits import Edit, Insert
 from app.counterfactuals.factual import Factual
-from app.counterfactuals.phrases import at_most, listed, percent
+from app.counterfactuals.phrases import at_most, listed
 from app.declare.rule import quoted
+from app.formatting import percent
 
 MOST_CLAUSES = 5
 GIVE_AWAYS = "Each change involves a step that gives the outcome away, so it may be a sign and not a cause."

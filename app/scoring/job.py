@@ -10,6 +10,7 @@ import loky
 import polars as pl
 
 from app.bundle.bundle import load_bundle
+from app.declare.stored import RULES_FILE, STORED_RULES
 from app.errors import InvalidLog
 from app.eventlog.reading import read_like, source_like
 from app.prediction.predictor import Predictor
@@ -42,11 +43,13 @@ def score_log(
     check_destination(out, source_like(task.log, path).path)
     scorer = Scorer(bundle.unloaded(), bundle.version, options)
     encoding = bundle.part(Predictor).encoding
+    rules = STORED_RULES.validate_json(bundle.files[RULES_FILE])
+    in_rules = sorted({name for rule in rules for name in rule.attributes} - {task.log.resource})
     progress("Reading the log", 0)
     log = read_like(
         task.log,
         path,
-        optional=(*encoding.numbers, *encoding.categories),
+        optional=tuple(dict.fromkeys((*encoding.numbers, *encoding.categories, *in_rules))),
         categories=tuple(encoding.categories),
         known=encoding.activities,
     )

@@ -18,11 +18,13 @@ from app.eventlog.log import EventLog
 from app.eventlog.trace import Trace
 from app.prediction.flat import FlatAnswer, flat_answer
 from app.prediction.predictor import Predictor
+from app.recommendations.recommender import advise
+from app.recommendations.results import Advice
 from app.service.serialise import to_json
 from app.why.factors import has_causes, why
 
 NO_HURRY = 60.0  # seconds a case: an offline result should not depend on how busy a worker is
-NUMBERS = ("probability", "remaining_seconds", "counterfactual_probability")
+NUMBERS = ("probability", "remaining_seconds", "recommendation_gain", "counterfactual_probability")
 COUNTS = ("events_used", "counterfactual_distance")
 
 
@@ -67,13 +69,16 @@ class Scorer:
         # A counterfactual may remove the event that first gave a value, so it needs the repeats.
         part = part if self.options.explain else part.without_repeats()
         traces = list(map(self._as_asked, part.traces()))
+        coverage = self.options.coverage
+        predictions = self.parts.part(Predictor).predict(traces, coverage)
+        rows = [
+            _cells(flat_answer(answer)) | _recommendation(advice)
+            for answer, advice in zip(
+                predictions, advise(self.parts, traces, predictions, coverage), strict=True
+            )
+        ]
         if self.options.explain:
-            rows = list(map(self._explained, traces))
-        else:
-            rows = [
-                _cells(flat_answer(each))
-                for each in self.parts.part(Predictor).predict(traces, self.options.coverage)
-            ]
+            rows = [row | self._explained(trace) for row, trace in zip(rows, traces, strict=True)]
         answers = pl.DataFrame(rows, {key: _kind(key) for key in rows[0]})
         return answers.select(
             pl.Series("case_id", [trace.case_id for trace in traces]),
@@ -91,7 +96,7 @@ class Scorer:
             **_cells(flat_answer(explanation.answer)),
             "why_summary": next((factor.sentence for factor in causes.factors), None) if causes else None,
             "why": causes and to_json(causes),
-            **_advice(explanation),
+            **_counterfactuals(explanation),
         }
 
     def _as_asked(self, trace: Trace) -> Trace:
@@ -105,7 +110,17 @@ def _cells(answer: FlatAnswer) -> dict[str, Any]:
     return {**answer, "prediction_set": " ".join(answer["prediction_set"]), "warnings": warnings or None}
 
 
-def _advice(explanation: Explanation) -> dict[str, Any]:
+def _recommendation(advice: Advice) -> dict[str, Any]:
+    option = advice.recommendation
+    return {
+        "recommendation_summary": option and option.summary,
+        "recommendation_gain": option and option.gain,
+        "recommendation": option and to_json(option),
+        "no_recommendation_because": advice.none_because and advice.none_because.code,
+    }
+
+
+def _counterfactuals(explanation: Explanation) -> dict[str, Any]:
     best = next(iter(explanation.counterfactuals), None)
     every = [
         {

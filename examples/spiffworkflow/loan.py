@@ -18,7 +18,7 @@ from SpiffWorkflow.spiff.parser import SpiffBpmnParser
 from SpiffWorkflow.task import Task
 from SpiffWorkflow.util.task import TaskState
 
-TIMEOUT_SECONDS = 5  # above the 2 s that /explain may search for
+TIMEOUT_SECONDS = 5
 OPENED = datetime(2026, 3, 2, 9, tzinfo=UTC)
 APPLICANT = {"Amount": 12000, "Income": 52000, "Channel": "web", "Purpose": "car"}
 

@@ -3,8 +3,9 @@
 from itertools import pairwise
 
 from app.bundle.parts import Parts
-from app.counterfactuals.explainer import RULES_FILE, STORED_RULES, Explainer
+from app.counterfactuals.explainer import Explainer
 from app.declare.decl import parse_decl
+from app.declare.stored import RULES_FILE, STORED_RULES
 
 
 def names(counterfactual):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.counterfactuals.explainer import STORED_RULES
 from app.declare.conditions import MAX_NESTING, parse_expression
 from app.declare.decl import MAX_COMPARISONS, parse_decl, write_decl
 from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
+from app.declare.stored import STORED_RULES
 from app.errors import InvalidRules
 from app.eventlog.trace import Event, Trace
 from tests.declare import mp_declare

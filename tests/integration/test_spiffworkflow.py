@@ -24,7 +24,7 @@ def test_a_case_at_risk_takes_the_advised_step_and_its_risk_falls(server):
     assert variables["prediction"]["decision"] == "at_risk"
     assert steps(trace)[-3:] == ["Draft contract", "Send reminder", "Final review"]
     audit = server.client.get("/audit", params={"case_id": trace["case_id"]}).json()["items"]
-    assert sorted(item["path"] for item in audit) == ["/explain", "/predict"]
+    assert sorted(item["path"] for item in audit) == ["/predict", "/recommend"]
     after = server.client.post("/predict", json=trace).json()
     assert after["probability"] < variables["prediction"]["probability"] / 2
 

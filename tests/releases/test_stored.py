@@ -57,6 +57,11 @@ def test_the_open_cases_become_stored_cases(stored):
     eventually(lambda: ids(answer(client.get("/cases?limit=1000"))["items"]) == asked, seconds=20)
 
 
+def test_recommend_says_that_the_model_must_be_trained_again(stored):
+    reply = answer(stored[0].post("/recommend", json={"events": AT_RISK, "what_if": True}))
+    assert (reply["options"], reply["none_because"]["code"]) == ([], "not_trained")
+
+
 @pytest.mark.parametrize("method", ["search", "revised_plus"])
 def test_both_methods_still_explain(stored, method):
     client, _ = stored

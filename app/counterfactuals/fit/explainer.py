@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from app.arrays import Files
-from app.counterfactuals.explainer import RULES_FILE, STATISTICS_FILE, STORED_RULES
+from app.counterfactuals.explainer import STATISTICS_FILE
 from app.counterfactuals.fit.vae import fit_vae
 from app.counterfactuals.log_statistics import EDGE, LogStatistics
 from app.counterfactuals.variant import Variant
@@ -16,6 +16,7 @@ from app.counterfactuals.variations import Variations
 from app.declare.decl import read_decl
 from app.declare.mining import mine_rules
 from app.declare.rule import Rule
+from app.declare.stored import RULES_FILE, STORED_RULES
 from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace

@@ -1,0 +1,1 @@
+"""Training only: nothing here is imported by the service."""

@@ -1,0 +1,145 @@
+"""Running cases in, advice out. The routes, the worklist and `score` all call this."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+import orjson
+
+from app.arrays import Floats
+from app.bundle.parts import Part, Parts
+from app.declare.stored import RULES_FILE, STORED_RULES
+from app.eventlog.actions import Worth
+from app.eventlog.trace import Trace
+from app.networks.encoding import Encoding
+from app.networks.inputs import Moments
+from app.networks.steps import tabulate
+from app.prediction.answer import Answer
+from app.prediction.calibration import DEFAULT_COVERAGE
+from app.recommendations import reasons, sentences
+from app.recommendations.choice import NONE, Gains, choose
+from app.recommendations.estimates import DESCRIPTION, Estimates, Estimator
+from app.recommendations.features import describe
+from app.recommendations.menu import WAIT
+from app.recommendations.permitted import Permissions
+from app.recommendations.results import Advice, NextStep, Option
+
+MOST_NEXT, LEAST_NEXT = 5, 0.01
+DECIMALS = 6
+
+
+def advise(
+    parts: Parts, traces: Sequence[Trace], answers: Sequence[Answer], coverage: float = DEFAULT_COVERAGE
+) -> list[Advice]:
+    """For each trace, given the predictor's answer to it. Any bundle will do, however old."""
+    if (recommender := parts.find(Recommender)) is None:
+        return [Advice(none_because=reasons.OUTDATED)] * len(traces)
+    return recommender.advise(traces, answers, coverage)
+
+
+class Recommender(Part):
+    def __init__(self, parts: Parts) -> None:
+        self._encoding = Encoding(**orjson.loads(parts.files["encoding.json"]), outcome=parts.task.outcome)
+        self._estimator = Estimator(parts.files)
+        self.menu = menu = self._estimator.menu
+        self._worth = parts.task.value
+        self._priced = self._worth != Worth() or bool(menu.costs)
+        rules = STORED_RULES.validate_json(parts.files[RULES_FILE])
+        self._permissions = Permissions(rules, parts.task.log.resource, self._encoding, menu)
+        self._events = [menu.event(option) for option in menu.options]
+        self._names = list(map(sentences.name_of, self._events, map(menu.is_conditional, menu.options)))
+
+    @classmethod
+    def load(cls, parts: Parts) -> Self | None:
+        return cls(parts) if DESCRIPTION in parts.files else None
+
+    def advise(self, traces: Sequence[Trace], answers: Sequence[Answer], coverage: float) -> list[Advice]:
+        beyond = list(map(reasons.beyond_advice, traces, answers))
+        advice = [Advice(none_because=reason) for reason in beyond]
+        # A settled case that still runs has a next step too.
+        running = [index for index, trace in enumerate(traces) if trace.events and not trace.finished]
+        if not running:
+            return advice
+        encoding = self._encoding
+        table = tabulate(encoding, [traces[index] for index in running])
+        for batch in table.batches():
+            indices = [running[index] for index in batch.tolist()]
+            members = [traces[index] for index in indices]
+            silence = np.array([trace.silence * encoding.timed for trace in members])
+            moments = Moments(np.arange(len(batch)), table.length[batch], silence, np.zeros(len(batch), bool))
+            described = describe(
+                encoding, self.menu.controllable, table.padded(batch), table.started_at[batch], moments
+            )
+            chances = self._estimator.step_chances(described)
+            risk = np.array([answers[index].probability for index in indices])
+            found = self._weigh(members, risk, self._estimator.estimate(described, chances), coverage)
+            for index, own, following in zip(indices, found, self._next_steps(chances), strict=True):
+                advice[index] = (advice[index] if beyond[index] else own)._replace(next=following)
+        return advice
+
+    def _weigh(
+        self, traces: Sequence[Trace], risk: Floats, estimates: Estimates, coverage: float
+    ) -> Iterator[Advice]:
+        if not self.menu.options:
+            yield from [Advice(none_because=reasons.NO_ACTIONS)] * len(traces)
+            return
+        # No option can take away more risk than the case has.
+        risks = np.clip(risk[:, None] + estimates.risk, 0, 1)
+        effects = estimates.money - self._worth.stake * (risks - risk[:, None])
+        gains, least = Gains.of(effects, estimates.cost, coverage), self._estimator.least_gain
+        possible = self._permissions.among(traces, estimates.possible)
+        ahead = Gains.of(estimates.ahead, estimates.cost, coverage)
+        chosen = choose(self.menu, gains, ahead, possible, least).tolist()
+        figures = [gains.mean, gains.mean - gains.margin, gains.mean + gains.margin, risks.mean(axis=0)]
+        rows = np.stack(figures, axis=2).round(DECIMALS).tolist()
+        for at, (before, evidence) in enumerate(zip(risk.tolist(), estimates.evidence.tolist(), strict=True)):
+            options = {
+                index: self._option(index, rows[at][index], evidence[index], before)
+                for index in possible[at].nonzero()[0].tolist()
+            }
+            yield self._advice(options, chosen[at], before)
+
+    def _option(self, index: int, figures: list[float], evidence: int, risk: float) -> Option:
+        activity, _, _, resource, attributes = self._events[index]
+        gain, low, high, after = figures
+        option = Option(
+            "do" if activity else "wait",
+            activity or None,
+            resource,
+            attributes,
+            gain,
+            low,
+            high,
+            after,
+            evidence,
+            "",
+        )
+        return option._replace(
+            summary=sentences.describing(self._names[index][1], option, risk, self._priced)
+        )
+
+    def _advice(self, options: dict[int, Option], chosen: int, risk: float) -> Advice:
+        ranked = sorted(options, key=lambda index: -options[index].gain)
+        if chosen == NONE:
+            listed = tuple(options[index] for index in ranked)
+            return Advice(listed, None, reasons.none_chosen(listed, self._estimator.least_gain))
+        best = options[chosen]
+        helpful = [index for index in ranked if options[index].gain_low > 0]
+        if self.menu.options[chosen] == WAIT and helpful[:1] != [chosen]:
+            summary = sentences.putting_off(self._names[helpful[0]][1] if helpful else None)
+        else:
+            summary = sentences.recommending(self._names[chosen][0], best, risk, self._priced)
+        options[chosen] = best._replace(summary=summary)
+        return Advice(tuple(options[index] for index in ranked), options[chosen])
+
+    def _next_steps(self, chances: Floats) -> Iterator[tuple[NextStep, ...]]:
+        by_activity = (chances @ self.menu.activity_of_step).round(4)
+        likeliest = np.argsort(-by_activity, axis=1, kind="stable")[:, :MOST_NEXT]
+        for ids, own in zip(
+            likeliest.tolist(), np.take_along_axis(by_activity, likeliest, 1).tolist(), strict=True
+        ):
+            yield tuple(
+                NextStep(self.menu.activities[each], chance)
+                for each, chance in zip(ids, own, strict=True)
+                if chance >= LEAST_NEXT
+            )
