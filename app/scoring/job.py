@@ -45,11 +45,12 @@ def score_log(
     encoding = bundle.part(Predictor).encoding
     rules = STORED_RULES.validate_json(bundle.files[RULES_FILE])
     in_rules = sorted({name for rule in rules for name in rule.attributes} - {task.log.resource})
+    columns = filter(None, (task.outcome.column, *encoding.attribute_columns, *in_rules))
     progress("Reading the log", 0)
     log = read_like(
         task.log,
         path,
-        optional=tuple(dict.fromkeys((*encoding.numbers, *encoding.categories, *in_rules))),
+        optional=tuple(dict.fromkeys(columns)),
         categories=tuple(encoding.categories),
         known=encoding.activities,
     )

@@ -6,8 +6,12 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
+from app.bundle.folder import write_folder
+from app.bundle.parts import Parts
 from app.errors import CounterflowError
 from app.eventlog.reading import read_log
+from app.eventlog.task import Task
+from app.eventlog.trace import Event, Trace
 from app.prediction.flat import flat_answer
 from app.prediction.predictor import Predictor
 from app.scoring import job
@@ -130,3 +134,17 @@ def test_a_failure_leaves_the_earlier_file_whole(score, log_with, tmp_path):
 def test_a_bad_destination_is_refused(score, log_with, out, cause):
     with pytest.raises(CounterflowError, match=cause):
         score(log_with({"a": SMOOTH}), out)
+
+
+def test_a_due_column_gives_the_deadline_that_a_request_gets(demo_bundle, tmp_path):
+    task = Task(name="due", log={"path": "log.csv", "timezone": "Europe/Berlin"}, outcome={"due": "Due"})
+    write_folder(tmp_path / "due", task, demo_bundle.quality, demo_bundle.files)
+    rows = "A,Register,2026-03-02 09:00,27.03.2026\nB,Register,2026-03-02 09:00,30.03.2026 12:00\n"
+    (log := tmp_path / "log.csv").write_text(f"case,activity,timestamp,Due\n{rows}")
+    score_log(tmp_path / "due", log, tmp_path / "out.parquet", ScoreOptions(running=True), workers=1)
+    scored = pl.read_parquet(tmp_path / "out.parquet")["due_at"].to_list()
+    events = (Event("Register", datetime(2026, 3, 2, 8, tzinfo=UTC).timestamp()),)
+    asked = [Trace(events, attributes={"Due": due}) for due in ("2026-03-27", "2026-03-30T12:00")]
+    answers = Parts(task, demo_bundle.files).part(Predictor).predict(asked)
+    assert scored == [flat_answer(each)["due_at"] for each in answers]
+    assert scored == ["2026-03-27T22:59:59+00:00", "2026-03-30T10:00:00+00:00"]
