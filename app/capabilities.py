@@ -12,6 +12,7 @@ FOLDERS = (
     "processing_time",
     "curves",
     "cases",
+    "impact",
     "audit",
     "web",
 )

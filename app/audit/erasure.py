@@ -59,7 +59,7 @@ def erase(connection: Connection, model: str, case_id: str, now: float, done: Co
     unlinked = connection.execute(
         update(predictions)
         .filter_by(**case)
-        .values(case_id=None, evidence=None, started_at=None, asked_at=None, finished_at=None)
+        .values(case_id=None, evidence=None, advice=None, started_at=None, asked_at=None, finished_at=None)
     )
     if any(reports):
         outcomes.note_change(connection, model)

@@ -12,6 +12,7 @@ from app.service.service import Component, Job
 from app.store.database import Database
 from app.store.scrubbing import scrub
 from app.store.tables import (
+    assignments,
     audit,
     calibrations,
     cases,
@@ -43,7 +44,7 @@ def purge(database: Database, days: float, now: float) -> dict[str, int]:
     """Return the rows deleted from each table."""
     before = now - days * DAY
     # Audit rows go before their mentions: if this is interrupted, erasure still finds every payload.
-    timed = (submissions, audit, mentions, traces, worklist, predictions, cases)
+    timed = (submissions, audit, mentions, traces, worklist, assignments, predictions, cases)
     expired = {table: table.c.time < before for table in timed}
     expired[calibrations] = out_of_use(before)
     expired[tallies] = tallies.c.start + tallies.c.span <= before

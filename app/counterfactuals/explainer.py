@@ -25,6 +25,7 @@ from app.eventlog.trace import Trace
 from app.networks.manifold import Manifold
 from app.prediction.answer import Answer
 from app.prediction.predictor import Predictor
+from app.recommendations.reasons import CONTROL_GROUP
 
 if TYPE_CHECKING:
     from app.counterfactuals.revised_plus.descent import RevisedPlus
@@ -69,6 +70,8 @@ class Explainer(Part):
         predictor = predictor or self.predictor
         (answer,) = predictor.predict([trace], options.coverage)
         conformance = self.rules.report(trace)
+        if self.task.in_control_group(trace.case_id):
+            return Explanation(answer, options.method, False, conformance, (), CONTROL_GROUP)
         if reason := reasons.not_needed(answer, trace.finished):
             return Explanation(answer, options.method, False, conformance, (), reason)
 

@@ -11,8 +11,8 @@ from app.declare.rulebook import Report, RuleBook
 from app.eventlog.as_json import event_json
 from app.prediction.predictor import Predictor
 from app.prediction.questions import Submitted
-from app.prediction.replies import reply_to
-from app.recommendations.replies import advice_for
+from app.recommendations.reasons import CONTROL_GROUP
+from app.recommendations.replies import advice_for, advised_reply
 from app.service.call import Call
 from app.service.service import Service
 from app.why.factors import has_causes, why
@@ -33,14 +33,15 @@ async def explain_case(service: Service, call: Call, asked: Submitted, options: 
     )
     advice = await explainers.threads.run(lambda: advice_for(question, explanation.answer))
     return {
-        **reply_to(call, question, explanation.answer),
+        **advised_reply(call, question, explanation.answer, advice),
         "recommendation": advice.recommendation,
         "why": causes if has_causes(explanation.answer) else None,
         "method": explanation.method,
         "truncated": explanation.truncated,
         "conformance": asked.report(explanation.conformance),
         "counterfactuals": shown,
-        "none_because": explanation.none_because,
+        # Even where the search ran out of time before it could say so.
+        "none_because": CONTROL_GROUP if advice.none_because == CONTROL_GROUP else explanation.none_because,
     }
 
 

@@ -19,6 +19,7 @@ class Actions(Section):
     choose: dict[str, str] = Field(default_factory=dict)
     costs: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(default_factory=dict)
     rules: Path | None = None
+    control_group: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
 
     @model_validator(mode="after")
     def _only_controllable_steps_cost(self) -> Self:

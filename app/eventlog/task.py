@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -120,6 +121,13 @@ class Task(Section):
             self.value.attribute,
         )
         return tuple(dict.fromkeys(filter(None, named)))
+
+    def in_control_group(self, case_id: str | None) -> bool:
+        """By a hash, so that replicas, later versions and `score` all agree. Never change it."""
+        if case_id is None or not self.actions.control_group:
+            return False
+        digest = sha256(f"{self.name}:{case_id}".encode()).digest()
+        return int.from_bytes(digest[:6]) < self.actions.control_group * 2**48
 
     def with_paths(self, log: Path, rules: Path | None) -> "Task":
         return self.model_copy(

@@ -39,21 +39,23 @@ def identity(call: Call, question: Question) -> Identity:
     }
 
 
-def reply_to(call: Call, question: Question, answer: Answer, position: int | None = None) -> Reply:
-    """`position` is the trace's place in a batch."""
+def reply_to(
+    call: Call, question: Question, answer: Answer, position: int | None = None, advice: str | None = None
+) -> Reply:
+    """`position` is the trace's place in a batch, and `advice` what is kept of a recommendation beside it."""
     if question.warnings:
         answer = answer._replace(warnings=question.warnings + answer.warnings)
     reply: Reply = {**identity(call, question), **flat_answer(answer)}
     if not question.what_if:
         unknown = any(warning.code == "unknown_activity" for warning in answer.warnings)
         call.decisions.append(Decided(reply["model"], answer.decision, answer.reason, unknown))
-        call.predictions.append(prediction_of(call.time, question, answer))
+        call.predictions.append(prediction_of(call.time, question, answer, advice))
         if question.trace.case_id is not None:
             _note_case(call, position, question, answer, reply)
     return reply
 
 
-def prediction_of(at: float, question: Question, answer: Answer) -> Prediction:
+def prediction_of(at: float, question: Question, answer: Answer, advice: str | None = None) -> Prediction:
     evidence, predicted = answer.evidence, answer.reason != "outcome_observed"
     bundle, case_id = question.model.bundle, question.trace.case_id
     low, high = answer.remaining.conformal if answer.remaining else (None, None)
@@ -74,6 +76,7 @@ def prediction_of(at: float, question: Question, answer: Answer) -> Prediction:
         started_at=question.trace.events[0].timestamp if case_id else None,
         probability=answer.probability if predicted else None,
         events_used=len(question.trace.events),
+        advice=advice,
     )
 
 

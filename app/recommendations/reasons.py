@@ -13,6 +13,9 @@ NO_ACTIONS = Notice(
     "no_actions",
     "The task names nothing that staff can do and the log shows. List it under [actions], and train again.",
 )
+CONTROL_GROUP = Notice(
+    "control_group", "This case is in the control group, which gets no advice. Handle it as usual."
+)
 OBSERVED = Notice("outcome_observed", "The outcome is settled, so nothing can change it.")
 FINISHED = Notice("finished", "The case has finished.")
 UNREADABLE = Notice("unknown_activities", "The model has never seen most of this case's activities.")

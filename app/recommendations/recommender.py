@@ -10,6 +10,7 @@ from app.arrays import Floats
 from app.bundle.parts import Part, Parts
 from app.declare.stored import RULES_FILE, STORED_RULES
 from app.eventlog.actions import Worth
+from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.networks.inputs import Moments
@@ -32,6 +33,20 @@ def advise(
     parts: Parts, traces: Sequence[Trace], answers: Sequence[Answer], coverage: float = DEFAULT_COVERAGE
 ) -> list[Advice]:
     """For each trace, given the predictor's answer to it. Any bundle will do, however old."""
+    found = advise_regardless(parts, traces, answers, coverage)
+    return [shown(parts.task, trace, advice) for trace, advice in zip(traces, found, strict=True)]
+
+
+def shown(task: Task, trace: Trace, advice: Advice) -> Advice:
+    if task.in_control_group(trace.case_id):
+        return Advice(none_because=reasons.CONTROL_GROUP, next=advice.next)
+    return advice
+
+
+def advise_regardless(
+    parts: Parts, traces: Sequence[Trace], answers: Sequence[Answer], coverage: float = DEFAULT_COVERAGE
+) -> list[Advice]:
+    """Of the control group too, so only to rank cases by."""
     if (recommender := parts.find(Recommender)) is None:
         return [Advice(none_because=reasons.OUTDATED)] * len(traces)
     return recommender.advise(traces, answers, coverage)

@@ -5,9 +5,8 @@ from app.api.responses import Json
 from app.api.routing import guarded_router, requires
 from app.prediction.questions import submitted
 from app.prediction.queue import PredictionQueue
-from app.prediction.replies import reply_to
 from app.prediction.schemas import TraceIn
-from app.recommendations.replies import RecommendationOut, advice_for
+from app.recommendations.replies import RecommendationOut, advice_for, advised_reply
 
 router = guarded_router("Recommendations")
 
@@ -19,4 +18,4 @@ async def recommend(body: TraceIn, request: ApiRequest) -> Json:
     question = await request.prepare(lambda: submitted(body, request.model(body.model)).question)
     answer = await request.service.component(PredictionQueue).answer(question)
     advice = await request.prepare(lambda: advice_for(question, answer))
-    return Json({**reply_to(request.call, question, answer), **advice._asdict()})
+    return Json({**advised_reply(request.call, question, answer, advice), **advice._asdict()})

@@ -56,6 +56,8 @@ class Prediction(NamedTuple):
     """None in rows from before tallies had a version."""
     first_of: str | None = None
     """Set with the truth: "case" on a version's first prediction, "step" on the first of other lengths."""
+    advice: str | None = None
+    """What the answer recommended."""
 
 
 class LatestAnswer(NamedTuple):

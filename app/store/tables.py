@@ -81,6 +81,7 @@ predictions = Table(
     Column("probability", Double),
     Column("events_used", Integer),
     Column("first_of", Text),
+    Column("advice", Text),
     Index("predictions_by_time", "model", "time"),
     _index_where_set("predictions_by_case", "case_id"),
 )
@@ -129,7 +130,7 @@ submissions = Table(
 )
 
 # Each stored case, open or closed; `cases/stored/case.py` explains the columns. `item` is its row of the
-# worklist as last scored, and `advice` the last such row that held a recommendation.
+# worklist as last scored, and `advice` what such rows have recommended, one `Given` to a line.
 # Whoever changes a case locks its row here first, and then `worklist`, `cases` and `feedback`, in that order.
 traces = Table(
     "traces",
@@ -170,6 +171,24 @@ worklist = Table(
     Column("tags", Text),
     Column("model_version", Text),
     Index("worklist_by_age", "model", "scored_at"),
+)
+
+# The arm of each case that was seen while its model had a control group, and the `share` that it had then.
+# `money` is its worth but for the outcome, and of its `advice` so many were `followed`. Lock `traces` first.
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("case_id", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("assigned_at", Double, nullable=False),
+    Column("share", Double, nullable=False),
+    Column("control", Boolean, nullable=False),
+    Column("started_at", Double),
+    Column("closed", Boolean, nullable=False),
+    Column("money", Double),
+    Column("advice", Integer, nullable=False),
+    Column("followed", Integer, nullable=False),
 )
 
 # Hashes of the attributes' names that stored cases have had, by which a misspelt filter is told.

@@ -95,7 +95,7 @@ def take_over(connection: Connection, bundle: Bundle, case_ids: Collection[str])
 def erase(connection: Connection, model: str, case_id: str) -> None:
     """The lock waits for work on the case that has begun; what begins later finds nothing to work on."""
     lock_all(connection, traces, [Key(model, case_id)])
-    for table in (tables.submissions, traces, worklist):
+    for table in (tables.submissions, traces, worklist, tables.assignments):
         connection.execute(delete(table).filter_by(model=model, case_id=case_id))
 
 

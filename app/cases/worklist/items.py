@@ -7,11 +7,14 @@ from app.cases.stored.case import StoredCase
 from app.errors import CounterflowError, InvalidTrace
 from app.eventlog.as_json import iso_time
 from app.eventlog.trace import Trace, Value
-from app.prediction.answer import Answer
+from app.prediction.answer import Answer, Notice
 from app.prediction.flat import FlatAnswer, flat_answer
 from app.prediction.questions import as_modelled
 from app.prediction.queue import Question, answer_all
 from app.prediction.replies import Reply, is_lost, lost_at
+from app.recommendations.given import Given
+from app.recommendations.recommender import advise_regardless, shown
+from app.recommendations.results import Advice, Option
 from app.service.models import Model
 
 NO_STEPS = InvalidTrace("None of the case's events is a step of the process")
@@ -24,13 +27,16 @@ class Item(Reply):
     resource: str | None
     attributes: dict[str, Value]
     lost: bool
-    recommendation: Any
+    recommendation: Option | None
+    none_because: Notice | None
 
 
 class Scored(NamedTuple):
     item: Item
     lost_at: float | None
     gain: float
+    """It counts for the control group too, whose cases keep their place."""
+    given: Given | None
 
 
 def score(model: Model, cases: Sequence[StoredCase], now: float) -> list[Scored]:
@@ -38,18 +44,27 @@ def score(model: Model, cases: Sequence[StoredCase], now: float) -> list[Scored]
     bundle = model.bundle
     wholes = [case.as_of(now, bundle.task.log) for case in cases]
     questions = [Question(model, as_modelled(whole, bundle)) for whole in wholes]
-    answers = iter(answer_all([question for question in questions if question.trace.events]))
+    found = iter(answer_all([question for question in questions if question.trace.events]))
+    answers = [next(found) if question.trace.events else NO_STEPS for question in questions]
+    answered = {at: answer for at, answer in enumerate(answers) if isinstance(answer, Answer)}
+    traces = [questions[at].trace for at in answered]
+    advice = dict(zip(answered, advise_regardless(bundle, traces, list(answered.values())), strict=True))
     return [
-        _scored(case, whole, question, next(answers) if question.trace.events else NO_STEPS, now)
-        for case, whole, question in zip(cases, wholes, questions, strict=True)
+        _scored(case, wholes[at], questions[at], answers[at], advice.get(at, Advice()), now)
+        for at, case in enumerate(cases)
     ]
 
 
 def _scored(
-    case: StoredCase, whole: Trace, question: Question, answer: Answer | CounterflowError, now: float
+    case: StoredCase,
+    whole: Trace,
+    question: Question,
+    answer: Answer | CounterflowError,
+    advice: Advice,
+    now: float,
 ) -> Scored:
     figures = _no_figures(answer) if isinstance(answer, CounterflowError) else flat_answer(answer)
-    last = whole.events[-1]
+    last, visible = whole.events[-1], shown(question.model.bundle.task, whole, advice)
     item: Item = {
         "request_id": case.request_id,
         "model": question.model.bundle.name,
@@ -62,9 +77,15 @@ def _scored(
         "resource": next((event.resource for event in reversed(whole.events) if event.resource), None),
         "attributes": whole.latest_attributes,
         "lost": isinstance(answer, Answer) and is_lost(answer),
-        "recommendation": None,
+        "recommendation": visible.recommendation,
+        "none_because": visible.none_because,
     }
-    return Scored(item, lost_at(question, answer, now) if isinstance(answer, Answer) else None, 0.0)
+    return Scored(
+        item,
+        lost_at(question, answer, now) if isinstance(answer, Answer) else None,
+        gain=max(advice.recommendation.gain, 0.0) if advice.recommendation else 0.0,
+        given=Given.of(visible.recommendation, question.trace),
+    )
 
 
 def _no_figures(error: CounterflowError) -> FlatAnswer:

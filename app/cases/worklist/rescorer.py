@@ -7,7 +7,11 @@ from functools import partial
 from prometheus_client import Metric
 
 from app.cases.stored import submissions, traces
+from app.cases.stored.case import StoredCase
 from app.cases.worklist import closing, items, schedule
+from app.impact import assignments
+from app.impact.assignments import Seen
+from app.prediction.questions import as_modelled
 from app.service.metrics import gauge
 from app.service.models import Model
 from app.service.service import PROBE_SECONDS, Component, Job, Service
@@ -96,7 +100,15 @@ def _rescore(database: Database, model: Model, case_ids: list[str]) -> None:
     now = time.time()
     scored = items.score(model, [case for case in cases if not case.closed], now)
     endings = closing.endings(model, closed, asked, now)
+    seen = [_seen(case, model) for case in (cases if model.bundle.task.actions.control_group else closed)]
     with database.writing() as connection:
         unchanged = schedule.lock_unchanged(connection, name, cases)
-        schedule.publish(connection, [each for each in scored if each.item["case_id"] in unchanged], now)
+        current = [each for each in scored if each.item["case_id"] in unchanged]
+        schedule.publish(connection, name, current, now)
+        assignments.note(connection, model.bundle, [each for each in seen if each.trace.case_id in unchanged])
         closing.file(connection, name, [each for each in endings if each.case.case_id in unchanged], now)
+
+
+def _seen(case: StoredCase, model: Model) -> Seen:
+    trace = as_modelled(case.trace(model.bundle.task.log), model.bundle)
+    return Seen(trace._replace(finished=case.closed), case.time)

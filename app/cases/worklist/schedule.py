@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 from app.cases.stored.case import StoredCase
 from app.cases.worklist.items import Item, Scored
 from app.cases.worklist.tags import tags_of
+from app.impact import following
 from app.prediction.answer import Notice
 from app.service.serialise import to_json
 from app.store.bulk import AnyRow, insert_all, of_cases, upsert, use_indexes
@@ -94,14 +95,16 @@ def lock_unchanged(connection: Connection, model: str, cases: Sequence[StoredCas
     return {case.case_id for case in cases if revisions.get(case.case_id) == case.revision}
 
 
-def publish(connection: Connection, scored: Sequence[Scored], now: float) -> None:
+def publish(connection: Connection, model: str, scored: Sequence[Scored], now: float) -> None:
     """The cases must be locked."""
     plain, advised = [], []
-    for item, *_ in scored:
-        row = ItemRow(item["model"], item["case_id"] or "", _listed(item))
-        if item["recommendation"]:
-            advice = to_json({"as_of": item["as_of"], **item["recommendation"]})
-            advised.append(AdvisedRow(*row, advice))
+    with_advice = [each.item["case_id"] or "" for each in scored if each.given]
+    earlier = following.kept(connection, traces, model, with_advice) if with_advice else {}
+    for item, _, _, given in scored:
+        row = ItemRow(model, item["case_id"] or "", _listed(item))
+        if given:
+            latest = {(each.length, each.after): each for each in (*earlier[row.case_id], given)}
+            advised.append(AdvisedRow(*row, "\n".join(each.as_json() for each in latest.values())))
         else:
             plain.append(row)
     places = [_place(each, now) for each in scored]

@@ -1,0 +1,1 @@
+"""Whether advice helps: a randomised control group, and its comparison with the advised cases."""
