@@ -53,6 +53,19 @@ def keep(connection: Connection, bundle: Bundle, now: float) -> None:
             )
 
 
+def last_served(database: Database, model: str | None) -> str:
+    """The model's version. With only one model, it need not be named."""
+    with database.reading() as connection:
+        served = connection.execute(select(versions).order_by(versions.c.served_at))
+        latest: dict[str | None, str] = {row.model: row.version for row in served}
+    if model is None and len(latest) == 1:
+        return latest.popitem()[1]
+    if model not in latest:
+        names = ", ".join(sorted(map(str, latest))) or "there is none"
+        raise NotFound(f"--model must name one that has been served on this database: {names}")
+    return latest[model]
+
+
 def restore(database: Database, version: str, folder: Path) -> Bundle:
     query = select(version_files.c.name, version_files.c.content).filter_by(version=version)
     with database.reading() as connection:

@@ -2,17 +2,14 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from app.cli.database import open_database
 from app.errors import CounterflowError, InvalidSettings
-
-if TYPE_CHECKING:
-    from app.store.database import Database
 
 audit = typer.Typer(help="Work with the audit log of COUNTERFLOW_DATABASE_URL.", no_args_is_help=True)
 
@@ -44,7 +41,7 @@ def export(
     from app.audit.queries import Selection
     from app.service.serialise import to_json
 
-    with _database() as database:
+    with open_database() as database:
         if out:
             out.touch(mode=0o600)
         with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
@@ -66,7 +63,7 @@ def verify(
     from app.verification.verdict import verify as verify_record
 
     try:
-        with _database() as database:
+        with open_database() as database:
             verdict = verify_record(database, request_id, bundle or [])
     except (CounterflowError, OSError) as error:  # The usual status of an error would read as a difference.
         typer.echo(f"Error: {error}", err=True)
@@ -83,7 +80,7 @@ def restore(
     """Write a version that has been served back to a folder."""
     from app.audit import archive
 
-    with _database() as database:
+    with open_database() as database:
         restored = archive.restore(database, version, out)
     typer.echo(f"Wrote {restored.name}, version {restored.version}, to {out}.")
 
@@ -100,17 +97,6 @@ def purge(
 
     if (kept := read_settings(retention_days=days).retention_days) is None:
         raise InvalidSettings("Say how long to keep records, with --days or COUNTERFLOW_RETENTION_DAYS")
-    with _database() as database:
+    with open_database() as database:
         deleted = retention.purge(database, kept, time.time())
     typer.echo(f"Deleted {deleted['audit']:,} audit records and {deleted['predictions']:,} predictions.")
-
-
-@contextmanager
-def _database() -> Iterator["Database"]:
-    from app.settings import read_settings
-    from app.store.database import Database
-    from app.store.migrate import migrate
-
-    with closing(Database(read_settings().database_url, create=False)) as database:
-        migrate(database)
-        yield database

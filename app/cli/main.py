@@ -6,6 +6,7 @@ import sys
 import typer
 
 from app.cli.audit import audit
+from app.cli.cases import cases
 from app.cli.demo import demo
 from app.cli.evaluate import evaluate
 from app.cli.inspect import inspect
@@ -26,6 +27,7 @@ cli.command()(demo)
 cli.command()(train)
 cli.command()(evaluate)
 cli.command()(serve)
+cli.add_typer(cases, name="cases")
 cli.add_typer(audit, name="audit")
 
 

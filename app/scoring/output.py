@@ -7,9 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from app.errors import Unsupported
-
-# Some spreadsheets split at semicolons and tabs too, so a formula could also start after one of those.
-FORMULA_START = r"""(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])"""  # noqa: RUF001
+from app.eventlog.formats.formulas import escaped
 
 
 def check_destination(out: Path, log: Path) -> None:
@@ -28,7 +26,7 @@ def write_scores(frames: Iterable[pl.DataFrame], out: Path) -> None:
             frame.write_ipc(pieces[-1])
         scores = pl.scan_ipc(pieces, glob=False)
         if out.suffix.lower() == ".csv":
-            scores.with_columns(pl.col(pl.String).str.replace_all(FORMULA_START, "${1}'${2}")).sink_csv(whole)
+            scores.with_columns(escaped(pl.col(pl.String))).sink_csv(whole)
         else:
             scores.sink_parquet(whole)
         whole.replace(out)

@@ -8,13 +8,16 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import polars as pl
+
 from app.errors import InvalidLog
 from app.eventlog.formats.csv_file import read_csv
+from app.eventlog.formats.formulas import ARM, unescaped
 from app.eventlog.formats.parquet_file import read_parquet
 from app.eventlog.formats.xlsx_file import read_xlsx
 from app.eventlog.headers import OBJECT_CENTRIC, expected, fold, plain
 from app.eventlog.limits import check_bytes
-from app.eventlog.table import TextTable
+from app.eventlog.table import TextTable, compact
 from app.eventlog.task import LogSource
 
 GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
@@ -46,7 +49,10 @@ def open_table(source: LogSource, attributes: Sequence[str] | None) -> TextTable
         from app.eventlog.formats.xes_file import read_xes
 
         return read_xes(data, None if attributes is None else headers | {fold(plain(a)) for a in attributes})
-    return read_csv(data, headers, source.encoding)
+    table = read_csv(data, headers, source.encoding)
+    if ARM in table.frame.columns:
+        table.frame = compact(table.frame.lazy().select(unescaped(pl.all().cast(pl.String))))
+    return table
 
 
 def _unpacked(path: Path) -> bytes:
