@@ -23,16 +23,17 @@ def controllable(
     everything = {*known, *trace.activities}
     # "Reach the good ending" is no advice.
     endings = {*task.outcome.endings, *task.log.finished_when}
+    # Nor, unless it is asked for, is pausing a deadline's clock.
+    assumed = everything - endings - {*task.outcome.activities}
     listed = task.actions.controllable if asked is None and not trace.finished else asked
     if listed is None and trace.finished:
-        return Controllable(everything - endings, False, [])
+        return Controllable(assumed, False, [])
     if listed is None:
         message = (
             "The task lists no controllable activities, so all were assumed to be, except those that "
-            "finish a case or give its outcome away. Set `controllable` in the request or the task."
+            "finish a case, work its clock or give its outcome away. Set `controllable` in the request or the task."
         )
-        assumed = everything - endings - {*give_aways}
-        return Controllable(assumed, False, [Notice("controllable_assumed", message)])
+        return Controllable(assumed - {*give_aways}, False, [Notice("controllable_assumed", message)])
     left_out = {
         "unknown_controllable": ("the model has never seen", {*listed} - everything - endings),
         "controllable_restates_outcome": ("would only restate the outcome", {*listed} & endings),

@@ -14,6 +14,7 @@ from app.units import DAY, MINUTE, WEEK, YEAR
 FIRST_MONDAY = 4 * DAY
 MISSING = -1.0
 """Stands for a number that is not given; all others lie between 0 and 1."""
+MOST_URGENCY = 8.0
 
 
 class Moments(NamedTuple):
@@ -74,9 +75,11 @@ def read_moments(
     greatest[:, 0] = np.maximum(greatest[:, 0], encoding.gap(moments.silence))
     clock = _clock(encoding, started_at[moments.trace], now, moments.silence)
     standing = _standing(encoding, padded, started_at, moments)
+    columns = [*clock, np.log1p(moments.length) / math.log(200), moments.finished]
     if standing.countdown and encoding.time_left:
-        clock += _countdown(standing.countdown, encoding.time_left)
-    progress = np.array([*clock, np.log1p(moments.length) / math.log(200), moments.finished]).T
+        columns += _countdown(standing.countdown, encoding.time_left)
+        columns.append(_urgency(standing.countdown) * ~moments.finished)
+    progress = np.array(columns).T
 
     in_prefix = np.arange(activities.shape[1]) < moments.length[:, None]
     tokens = np.concatenate([resources[..., None], np.maximum(categories, ABSENT)], axis=2)
@@ -130,6 +133,15 @@ def _countdown(countdown: Countdown, scale: Scale) -> list[Floats]:
         countdown.due % DAY / DAY,
         (countdown.due - FIRST_MONDAY) % WEEK / WEEK,
     ]
+
+
+def _urgency(countdown: Countdown) -> Floats:
+    """As time runs out, the odds of finishing in it fall in proportion. This is that, in log odds.
+
+    The network adds it to its logit, since cases so near their deadline are too few to learn it from.
+    """
+    odds = np.fmax(countdown.limit / np.maximum(countdown.left, 1), 1)
+    return np.asarray(np.log(odds) * ~countdown.paused / MOST_URGENCY)
 
 
 def _clock(encoding: Encoding, started_at: Floats, now: Floats, silence: Floats) -> list[Floats]:

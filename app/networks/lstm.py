@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from app.arrays import Files
-from app.networks.inputs import Inputs
+from app.networks.inputs import MOST_URGENCY, Inputs
 
 MEMBERS = 5
 STATE = 32
@@ -34,9 +34,15 @@ class StackedLinear(nn.Module):
 
 
 class Committee(nn.Module):
-    def __init__(self, activities: int, resources: int, measures: int, tokens: int, summary: int) -> None:
+    def __init__(
+        self, activities: int, resources: int, measures: int, tokens: int, summary: int, urgency: int = 0
+    ) -> None:
+        """`urgency` is 1 if the summary ends with that of a deadline."""
         super().__init__()
-        self.register_buffer("sizes", torch.tensor([activities, resources, measures, tokens, summary]))
+        self.register_buffer(
+            "sizes", torch.tensor([activities, resources, measures, tokens, summary, urgency])
+        )
+        self.urgency_weight = urgency * MOST_URGENCY
         self.activity = nn.Parameter(torch.randn(activities, MEMBERS * STATE) * 0.3)
         self.resource = nn.Parameter(torch.zeros(resources, MEMBERS * STATE))
         self.measure = nn.Linear(2 * measures, MEMBERS * STATE)
@@ -51,7 +57,7 @@ class Committee(nn.Module):
     def from_files(cls, files: Files) -> "Committee":
         weights = safetensors.torch.load(files["predictor.safetensors"])
         committee = cls(*weights["sizes"].tolist())
-        committee.load_state_dict(weights)
+        committee.load_state_dict(weights | {"sizes": committee.get_buffer("sizes")})
         return committee.eval().requires_grad_(False)
 
     @torch.no_grad()
@@ -64,9 +70,8 @@ class Committee(nn.Module):
         """The fields of `Inputs` and then dropout masks in; [member, sample, moment, output] out."""
         activities, resources, measures, last_step, counts, tokens, summary, masks = tensors
         embedded = nn.functional.embedding(activities, self.activity)
-        return self._head(
-            self._read(embedded, resources, measures, last_step, counts, tokens, summary), masks
-        )
+        features = self._read(embedded, resources, measures, last_step, counts, tokens, summary)
+        return self._head(features, summary, masks)
 
     def logits(self, inputs: Inputs, soft_activities: Tensor) -> Tensor:
         """[trace, member] logits without dropout, differentiable in a distribution over each activity."""
@@ -76,7 +81,7 @@ class Committee(nn.Module):
         counts = (soft_activities * in_trace[..., None]).sum(dim=1)
         embedded = soft_activities @ self.activity
         features = self._read(embedded, resources, measures, last_step, counts, tokens, summary)
-        return self._head(features, no_dropout())[:, 0, :, 0].T
+        return self._head(features, summary, no_dropout())[:, 0, :, 0].T
 
     def _read(self, embedded: Tensor, *tensors: Tensor) -> Tensor:
         resources, measures, last_step, counts, tokens, summary = tensors
@@ -99,13 +104,15 @@ class Committee(nn.Module):
         from_summary = self.summary(features).reshape(-1, MEMBERS, HIDDEN[0]).transpose(0, 1)
         return torch.relu(self.state(torch.stack(states)) + from_summary)
 
-    def _head(self, features: Tensor, masks: Tensor) -> Tensor:
+    def _head(self, features: Tensor, summary: Tensor, masks: Tensor) -> Tensor:
         first, second = torch.split(masks.transpose(0, 1), list(HIDDEN), dim=-1)
         dropped = features[:, None] * first
         samples, moments = dropped.shape[1:3]
         hidden = torch.relu(self.hidden(dropped.flatten(1, 2))).reshape(MEMBERS, samples, moments, HIDDEN[1])
         outputs: Tensor = self.output((hidden * second).flatten(1, 2))
         logit, below, median, above = torch.split(outputs.reshape(MEMBERS, samples, moments, OUTPUTS), 1, -1)
+        if self.urgency_weight:
+            logit = logit + self.urgency_weight * summary[:, -1:]
         softplus = nn.functional.softplus
         return torch.cat([logit, median - softplus(below), median, median + softplus(above)], dim=-1)
 

@@ -78,6 +78,11 @@ def test_the_model_reads_the_time_left(predictor):
     assert answer(predictor, tight)["probability"] > 0.9 > 0.1 > answer(predictor, ample)["probability"]
 
 
+def test_a_case_with_a_minute_left_is_all_but_lost(predictor):
+    trace = ticket("2026-03-03T21:00Z", Call=-1, Open=0, Work=1)
+    assert answer(predictor, trace._replace(as_of=OPENED + 36 * HOUR - 60))["probability"] > 0.9
+
+
 @pytest.mark.parametrize(("resolved", "probability", "decision"), [(24, 0, "on_track"), (25, 1, "at_risk")])
 def test_a_stopped_clock_settles_and_the_remaining_time_is_still_predicted(
     predictor, resolved, probability, decision

@@ -93,6 +93,7 @@ def _untrained(examples: Examples, sample: Sequence[NetworkBatch]) -> Committee:
         measures=inputs.measures.shape[2],
         tokens=inputs.tokens.shape[1],
         summary=inputs.summary.shape[1],
+        urgency=examples.encoding.time_left is not None,
     )
     targets = Targets._make(
         torch.cat(column, -1) for column in zip(*(each.targets for each in sample), strict=True)
