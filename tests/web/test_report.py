@@ -59,13 +59,34 @@ def test_a_deadline_reads_as_it_was_written(open_report, demo_bundle, outcome, w
     expect(open_report(card, []).locator(".facts").first).to_contain_text(words)
 
 
-def test_an_evaluation_names_its_log_and_date_and_the_give_away_share(open_report, demo_bundle):
+def test_an_evaluation_gives_its_log_its_comparison_and_its_own_figures(open_report, demo_bundle):
     measured = {"factuals": 100, "coverage": 1, "only_give_aways": 0.79}
     quality = demo_bundle.quality | {
         "evaluated": {"log": "june.csv", "at": "2031-06-15T12:00:00+00:00"},
+        "mornings": {"top": 20, "days": [{}], "mean": {"model": 12.34, "random": 5}, "summary": "Each day."},
+        "comparison": {
+            "model": {"name": "new", "version": "b"},
+            "against": {"name": "old", "version": "a"},
+            "cases": 212,
+            "result": "better",
+            "verdict": "The new one is better.",
+            "measures": [
+                {
+                    "key": "auc",
+                    "name": "AUC",
+                    "model": 0.81,
+                    "against": 0.78,
+                    "difference": 0.03,
+                    "interval": [0.01, 0.05],
+                }
+            ],
+        },
         "counterfactuals": demo_bundle.quality["counterfactuals"] | {"measured": measured},
     }
     report = open_report({**model_card(demo_bundle, CAPABILITIES), "quality": quality}, [])
     expect(report.locator(".heading")).to_contain_text(re.compile(r"evaluated on june\.csv, .*2031"))
     expect(report.locator(".facts").last).to_contain_text("only give-away steps79%")
     expect(report.locator("main")).not_to_contain_text("left them out")
+    expect(report.locator(".verdict").first).to_have_text("The new one is better.")
+    expect(report.get_by_label("Comparison")).to_contain_text("AUC0.8100.780+0.030+0.010 to +0.050")
+    expect(report.get_by_label("Mornings")).to_contain_text("risk12.3At random5")

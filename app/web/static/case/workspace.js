@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { empty, panel, section, slot } from "../panel.js";
 import { place, remember } from "../place.js";
 import { notices, select, verdict } from "../widgets.js";
+import { advice } from "./advice.js";
 import { keepEdit } from "./bench.js";
 import { diff } from "./diff.js";
 import { editor } from "./editor.js";
@@ -21,6 +22,7 @@ export function workspace(card, bench, onEdit) {
   const steps = editor(card, bench, edit);
   const answer = slot(h("div", { role: "status", "aria-label": "Prediction" }));
   const risk = panel({ title: "Risk along the trace" });
+  const options = panel({ title: "What to do now" });
   const why = panel({ title: "Why this risk", note: "In points of risk, as the model sees it." });
   const rules = panel({ title: "Rules" });
   const method = select(METHODS, place().method, chooseMethod, { "aria-label": "Method" });
@@ -48,6 +50,7 @@ export function workspace(card, bench, onEdit) {
     const before = isEdited && bench.original.events.length > 0 && ask("predict", bench.asked, signal).catch(() => null);
     return summary(card, trace, await prediction, await before);
   }
+  const recommend = async (trace, signal) => advice(card, await ask("recommend", trace, signal));
   async function chartRisk(trace, signal) {
     const [{ results }, now] = await Promise.all([
       ask("predict/prefixes", { ...trace, as_of: undefined }, signal),
@@ -76,6 +79,7 @@ export function workspace(card, bench, onEdit) {
   }
   function refresh() {
     load(answer, predict, "Add a step, or choose a case, to see its prediction.");
+    load(options, recommend, "There is nothing to advise on yet.");
     load(rules, checkRules, "There is nothing to check yet.");
     load(risk, chartRisk, "There are no events yet.");
     load(why, showWhy, "There is nothing to explain yet.");
@@ -86,6 +90,6 @@ export function workspace(card, bench, onEdit) {
   refresh();
   return h("div.bench", {},
     section({ title: "Steps" }, steps.element),
-    h("div.stack", {}, answer.element, isPoor(card) && verdict(card), why.element, risk.element, changes.element, rules.element),
+    h("div.stack", {}, answer.element, isPoor(card) && verdict(card), options.element, why.element, risk.element, changes.element, rules.element),
   );
 }

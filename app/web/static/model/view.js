@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { moment } from "../format.js";
 import { section } from "../panel.js";
 import { notices, verdict } from "../widgets.js";
+import { actionsPanel } from "./actions.js";
 import { comparisonPanel, morningsPanel } from "./evaluation.js";
 import { cardFacts, counterfactualFacts } from "./facts.js";
 import { accuracyChart, calibrationChart, coverageChart, headline, qualityTable } from "./quality.js";
@@ -30,6 +31,7 @@ export function modelView(card, rules) {
       section({ title: "Quality against the baseline", note: quality.baseline }, qualityTable(quality)),
       section({ title: "Model card" }, cardFacts(card), notices([...quality.cases.notes, ...quality.counterfactuals.notes])),
     ),
+    actionsPanel(card),
     mornings && morningsPanel(mornings),
     measured && section({ title: "Counterfactuals", note: "For undesired cases that the model predicts undesired." }, counterfactualFacts(measured)),
     rulesPanel(rules),

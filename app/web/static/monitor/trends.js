@@ -16,22 +16,32 @@ export function trends({ rows: given, step }, promise) {
   const x = times(Math.min(rows[0].x, Date.now() - FEWEST_STEPS * step) - step / 2, Math.max(Date.now(), rows.at(-1).x + step / 2));
   const total = (of) => rows.reduce((sum, row) => sum + of(row), 0);
   const answers = total((row) => row.n);
-  const share = (key) => percent(total((row) => row.n * row[key]) / answers);
+  const ofAnswers = (of) => percent(answers ? total(of) / answers : null);
+  const share = (key) => ofAnswers((row) => row.n * row[key]);
   const points = (key, note) => rows.map((row) => ({ x: row.x, y: row[key], note: note?.(row) }));
   const chart = (title, note, settings) => section({ title, note }, seriesChart({ label: title, x, height: HEIGHT, ...settings }));
+  const judged = (row) => `Of ${count(row.n_judged, "prediction")}${row.mature ? "" : ", whose cases ended early"}`;
   const coverage = (group) => points(`coverage_${group}`, (row) => `Of ${count(row[`n_${group}`], "answer")}`);
   return [
     tiles(
       tile("Answers", number(answers), "In this period"),
       tile("Abstentions", share("share_abstain"), "Left to a person to decide"),
       tile("High uncertainty", share("share_high"), "25% is usual"),
-      tile("Outcome known", percent(total((row) => row.n_labelled) / answers), "Posted to /outcomes"),
+      tile("Outcome known", ofAnswers((row) => row.n_labelled), "The case has ended"),
     ),
-    h("div.columns", {},
+    h("div.columns.three", {},
+      chart("Predicted and actual rate", "Of bad endings. A lasting gap suggests that the model is out of date.", {
+        y: (values) => shares([...values, 0.1]),
+        missing: "No outcome is known for these answers yet.",
+        series: [
+          ["third", "Actual", points("rate_actual", judged)],
+          ["first", "Predicted", points("rate_predicted", judged)],
+        ],
+      }),
       chart("Live coverage", "By the time of the answer. The latest rests on the few cases that ended quickly.", {
         y: (values) => linear([...values, 0.7, 1], { text: percent }),
         guide: [level(promise), "Promise"],
-        missing: "No outcome has been posted for these answers yet.",
+        missing: "No outcome is known for these answers yet.",
         series: [
           ["third", "Undesired endings", coverage("undesired")],
           ["first", "Desired endings", coverage("desired")],

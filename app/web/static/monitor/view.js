@@ -1,9 +1,11 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { duration, moment, percent, range } from "../format.js";
+import { decimal, duration, moment, percent, range } from "../format.js";
 import { empty, heading, panel, slot } from "../panel.js";
 import { place, remember } from "../place.js";
 import { badge, button, field, select, table } from "../widgets.js";
+import { impactTiles } from "./impact.js";
+import { liveQuality } from "./quality.js";
 import { trends } from "./trends.js";
 
 const HOUR = 3600e3;
@@ -16,6 +18,7 @@ const PERIODS = [
 ];
 const STEPS = [2 * HOUR, 6 * HOUR, DAY, 7 * DAY];
 const MOST_BUCKETS = 31;
+const ONE_BUCKET = "1400w"; // Buckets are aligned to 1970, so this one holds the years 2024 to 2049.
 
 const stepFrom = (time) => STEPS.find((step) => Date.now() - time <= MOST_BUCKETS * step) ?? STEPS.at(-1);
 
@@ -28,6 +31,8 @@ async function rowsSince(card, from, signal, step = stepFrom(from)) {
 
 export function monitorView({ card, may }) {
   const overTime = slot(h("div.stack"));
+  const impact = card.recommends ? panel({ title: "Impact of advice", note: "Against the control group, since it began." }) : null;
+  const quality = panel({ title: "Live quality", note: `Predictions whose case has ended. On held-out cases, the serving version’s AUC was ${decimal(card.quality.outcome.auc)}.` });
   // Other keys have the Worklist.
   const attention = may("work") ? null : panel({ title: "Open cases that need attention", note: "The latest answer for each, most worrying first." });
   const period = select(PERIODS, place().days ?? "30", (days) => {
@@ -36,13 +41,18 @@ export function monitorView({ card, may }) {
   });
 
   function refresh() {
-    overTime.load(async (signal) => trends(await rowsSince(card, Date.now() - period.value * DAY, signal), card.quality.promise));
-    attention?.load(async (signal) => casesTable(await get("uncertainty/cases", { model: card.name, limit: 12 }, signal)));
+    const [model, from] = [card.name, Date.now() - period.value * DAY];
+    impact?.load(async (signal) => impactTiles(card, await get("impact", { model }, signal)));
+    quality.load(async (signal) => liveQuality(card, await get("uncertainty", { model, from, step: ONE_BUCKET, by_version: true }, signal)));
+    overTime.load(async (signal) => trends(await rowsSince(card, from, signal), card.quality.promise));
+    attention?.load(async (signal) => casesTable(await get("uncertainty/cases", { model, limit: 12 }, signal)));
   }
 
   refresh();
   return h("div.stack", {},
     heading("Monitor", "From stored predictions. What is tried on this page is not among them.", field("Period", period), button("Refresh", refresh)),
+    impact?.element,
+    quality.element,
     overTime.element,
     attention?.element,
   );
