@@ -24,6 +24,8 @@ from benchmarks.tables import markdown
 from tests.servers import Postgres, Server, eventually
 
 RATE, SECONDS = 200, 5
+ASKED = 200
+"""The cases that /predict is asked about. They join the list."""
 PAGES = ("", "?limit=1000", "?decision=at_risk", "?where=team:team-7&where=Channel:web", "?q=c-00012")
 
 
@@ -46,7 +48,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 def predict_latency(server: Server) -> str:
-    bodies = [trace_json(case.prefix(4)) | {"what_if": True} for case in simulate(200, seed=3)]
+    bodies = [trace_json(case.prefix(4)) for case in simulate(ASKED, seed=3)]
     requests = (Request("/predict", orjson.dumps(bodies[number % len(bodies)])) for number in count())
     timings = paced(server.port, requests, RATE, SECONDS)
     return f"{percentile(timings, 50):.1f} / {percentile(timings, 99):.1f}"
@@ -87,7 +89,7 @@ def measure(models: Path, cases: int) -> Iterator[tuple[str, str]]:
         yield "All are scored after the last event, s", f"{time.monotonic() - fed:.0f}"
         yield "CPU seconds for that: worker + Postgres", _spent(between, list(map(cpu_seconds, pids)))
 
-        assert server.client.get("/cases").json()["total"] == cases + 1
+        assert server.client.get("/cases").json()["total"] == cases + ASKED + 1
         pages = {f"`/cases{query}`": query for query in PAGES} | {"A page at 90%": deep_page(server, cases)}
         for name, query in pages.items():
             timings = in_turn(server.port, [Request(f"/cases{query}")] * 15)
