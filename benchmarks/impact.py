@@ -5,6 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from app.bundle.bundle import load_bundle
+from app.cases.replay import adviser_of
 from app.demo.advised import carried_on
 from app.demo.files import write_demo
 from app.demo.process import UNDESIRED
@@ -13,8 +15,8 @@ from app.eventlog.task import read_task
 from app.impact.sequence import COVERAGE, Sample, estimate, standard_errors
 from app.prediction.adaptation import LATEST_ENDINGS, complete_until
 from app.prediction.predictor import Predictor
+from app.training.pipeline import train
 from app.units import DAY
-from benchmarks.recommendations import ours
 from benchmarks.servers import CACHE
 from benchmarks.tables import markdown
 
@@ -27,19 +29,13 @@ HEEDED = {"All": 1.0, "A quarter": 0.25, "None": 0.0}
 def population(bundle, heeded, name):
     """Each case's duration, and whether it ends badly. Runs draw from these, so their true gain is exact."""
 
-    def adviser(traces):
-        if not heeded:
-            return [None] * len(traces)
-        options = (advice.recommendation for advice in ours.advice(bundle, traces))
-        return [option and (option.activity, option.resource) for option in options]
-
     starts = [
         case.prefix(1)._replace(case_id=f"{name}-{case.case_id}") for case in simulate(POPULATION, SEED)
     ]
     return np.array(
         [
             (case.events[-1].timestamp - case.events[0].timestamp, case.activities[-1] in UNDESIRED)
-            for case in carried_on(starts, adviser, heeded)
+            for case in carried_on(starts, adviser_of(bundle), heeded)
         ]
     )
 
@@ -91,8 +87,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
-    bundle = ours.trained(read_task(write_demo(CACHE / "recommendations-log-0", seed=0)), "demo-0")
-    print(table(bundle, runs))
+    if not (folder := CACHE / "impact" / "demo").exists():
+        train(read_task(write_demo(folder.parent)), folder)
+    print(table(load_bundle(folder), runs))
 
 
 def table(bundle, count):
@@ -103,7 +100,7 @@ def table(bundle, count):
         runs = [np.array(list(readings(predictor, advised, usual, random))) for _ in range(count)]
         rows += [[label, f"{truth:.3f}", *row] for row in judged(runs, truth)]
     header = ["Advice taken", "True gain", "Interval", "Holds on all days", "Ever shows a gain"]
-    return markdown([*header, "Cases until then, median", "In 9 of 10 runs", "Width at the end"], rows)
+    return markdown([*header, "Cases until then, median", "In 9 of 10 runs", "Half-width at the end"], rows)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import time
 from statistics import median
 
 from app.bundle.bundle import load_bundle
-from app.cases.replay import replay
+from app.cases.replay import adviser_of, replay
 from app.demo.files import write_demo
 from app.demo.history import last_day
 from app.eventlog.task import read_task
@@ -118,7 +118,8 @@ def print_requests(client):
 def main():
     with serving(models()) as server:
         settings = read_settings(database_url=server.settings["database_url"])
-        replay(settings, load_bundle(MODELS / "demo"), *last_day(time.time()))
+        bundle = load_bundle(MODELS / "demo")
+        replay(settings, bundle, *last_day(time.time(), adviser_of(bundle)))
         print_views(server.url)
         print()
         print_requests(server.client)

@@ -79,6 +79,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The share of {{ $labels.model }}'s cases that end badly is {{ $value | humanizePercentage }} off its predictions."
+          description: "The process has changed, or advice works: see GET /impact. Retrain on recent cases."
 
       - alert: CounterflowUnknownActivities
         expr: |

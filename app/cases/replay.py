@@ -9,11 +9,13 @@ from app.cases import outcomes
 from app.cases.monitoring import horizons, uncertainty_rows
 from app.cases.outcomes import OutcomeReport
 from app.cases.recalibration import recalibrate
-from app.errors import CounterflowError
+from app.demo.advised import Adviser, Choice
 from app.eventlog.as_json import trace_json
 from app.eventlog.trace import Trace
-from app.prediction.queue import Question, answer_all
-from app.prediction.replies import reply_to
+from app.prediction.predictor import Predictor
+from app.prediction.queue import Question
+from app.recommendations.recommender import advise
+from app.recommendations.replies import advised_reply
 from app.service.call import Call
 from app.service.models import Model, Models
 from app.service.serialise import to_json
@@ -50,18 +52,29 @@ def replay(
         recalibrate(database, bundle)
 
 
+def adviser_of(bundle: Bundle) -> Adviser:
+    """What the simulated staff are told."""
+
+    def choices(traces: list[Trace]) -> list[Choice | None]:
+        advised = advise(bundle, traces, bundle.part(Predictor).predict(traces))
+        options = (advice.recommendation for advice in advised)
+        return [(option.activity, option.resource) if option else None for option in options]
+
+    return choices
+
+
 def _entries(model: Model, asked: Sequence[tuple[float, Trace]]) -> list[Entry]:
     models = Models()
     models.put(model)
     questions = [Question(model, trace) for _, trace in asked]
-    entries = []
-    for (at, trace), question, answer in zip(asked, questions, answer_all(questions), strict=True):
-        if isinstance(answer, CounterflowError):
-            raise answer
-        call = Call("/predict", time=at, caller=CALLER)
+    traces = [question.trace for question in questions]
+    answers = model.bundle.part(Predictor).predict(traces)
+    advised, entries = advise(model.bundle, traces, answers), []
+    for (at, trace), question, answer, advice in zip(asked, questions, answers, advised, strict=True):
+        call = Call("/recommend", time=at, caller=CALLER)
         call.model(models, model.bundle.name)
         call.request = to_json({"model": model.bundle.name, **trace_json(trace)})
         call.mentions = [Mention(trace.case_id, model.bundle.name, None)] if trace.case_id else []
-        entry = call.answered(to_json(reply_to(call, question, answer)))
+        entry = call.answered(to_json({**advised_reply(call, question, answer, advice), **advice._asdict()}))
         entries.append(entry._replace(submissions=()))  # Only /events makes the demo's stored cases.
     return entries

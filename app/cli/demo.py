@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from app.settings import Settings
 
 AT_RISK = ["Register", "Check documents", "Request documents", "Check credit", "Send offer"]
+CONTROL_GROUP = 0.1
 
 
 def demo(
@@ -28,7 +29,7 @@ def demo(
 ) -> None:
     """Simulate a loan process, train on it once, and serve it."""
     from app import main
-    from app.cases.replay import replay
+    from app.cases.replay import adviser_of, replay
     from app.demo.history import last_day
     from app.demo.live import feed
     from app.settings import read_settings
@@ -38,12 +39,14 @@ def demo(
         # Made-up cases stay out of the database that `serve` uses by default.
         settings = settings.model_copy(update={"database_url": f"sqlite:///{folder / 'counterflow.db'}"})
     main.require_address(settings)  # Before a minute of training.
-    replay(settings, _bundle(folder), *last_day(time.time()))
+    bundle = _bundle(folder)
+    adviser = adviser_of(bundle)
+    replay(settings, bundle, *last_day(time.time(), adviser))
     typer.echo(_invitation(settings))
     secret = secrets.token_hex()
     if settings.keys():
         settings = settings.model_copy(update={"api_keys": f"{settings.api_keys},demo:score:{secret}"})
-    threading.Thread(target=feed, args=(_host(settings), settings.port, secret), daemon=True).start()
+    threading.Thread(target=feed, args=(_host(settings), settings.port, secret, adviser), daemon=True).start()
     main.serve(settings)
 
 
@@ -55,7 +58,8 @@ def _bundle(folder: Path) -> "Bundle":
     out = folder / "models" / "demo"
     if not (out / MANIFEST).exists():
         # In a process of its own, so that the server does not carry torch.
-        command = [sys.executable, "-P", "-m", "app.cli", "train", str(write_demo(folder)), "--out", str(out)]
+        task = write_demo(folder, control_group=CONTROL_GROUP)
+        command = [sys.executable, "-P", "-m", "app.cli", "train", str(task), "--out", str(out)]
         with subprocess.Popen(command) as training:
             try:
                 if status := training.wait():

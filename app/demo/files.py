@@ -44,13 +44,13 @@ Not Succession[Approved, Lower rate] | | |
 """
 
 
-def write_demo(folder: Path, cases: int = 2000, seed: int = 0) -> Path:
+def write_demo(folder: Path, cases: int = 2000, seed: int = 0, control_group: float = 0) -> Path:
     """Write the three files into `folder` and return the task file's path."""
     folder.mkdir(parents=True, exist_ok=True)
     _write_log(folder / "demo.csv", simulate(cases, seed))
     (folder / "demo.decl").write_text(RULES, encoding="utf-8")
     task = folder / "demo.toml"
-    task.write_text(TASK, encoding="utf-8")
+    task.write_text(TASK + (f"control_group = {control_group}\n" if control_group else ""), encoding="utf-8")
     return task
 
 

@@ -3,6 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
+from app.demo.advised import Adviser
 from app.demo.live import live_cases
 from app.demo.process import DESIRED
 from app.demo.simulator import simulate
@@ -20,8 +21,8 @@ class History(NamedTuple):
     """Each finished case's end on its own clock, its id, and whether it was undesired."""
 
 
-def last_day(now: float) -> History:
-    """Ended cases that training has not seen, sped up to fit, and the day's steps of the live ones."""
+def last_day(now: float, adviser: Adviser) -> History:
+    """Ended cases that training has not seen, sped up to fit, and the week's steps of the live ones."""
     random, history = Random(0), History([], [])
     for number, case in enumerate(simulate(CASES, seed=1)):
         case_id, start = f"D-{number + 1:04d}", now - DAY + (DAY - CASE_LASTS) * number / CASES
@@ -35,9 +36,9 @@ def last_day(now: float) -> History:
             history.ended.append((last.timestamp, case_id, last.activity != DESIRED))
     history.asked.extend(
         (event.timestamp, case.prefix(length))
-        for case in live_cases(now)
+        for case in live_cases(now, adviser)
         for length, event in enumerate(case.events[:-1], start=1)
-        if event.timestamp and now - DAY < event.timestamp < now
+        if event.timestamp and now - 7 * DAY < event.timestamp < now
     )
     history.asked.sort(key=lambda question: question[0])
     return history

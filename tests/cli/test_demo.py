@@ -7,8 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from app.cli.demo import CONTROL_GROUP
 from tests.api.traces import answer
+from tests.impact.conftest import actions
 from tests.servers import Process, environment, eventually
+from tests.store.test_worklist import retasked
 
 PROJECT = Path(__file__).parents[2]
 
@@ -24,9 +27,10 @@ def install_wheel(scratch):
     return scratch / "site"
 
 
-def test_an_installed_demo_opens_alive_and_its_curl_gets_a_counterfactual(demo_models, tmp_path):
+def test_an_installed_demo_opens_alive_and_its_curl_gets_a_counterfactual(demo_bundle, tmp_path):
     site, demo = install_wheel(tmp_path), Process()
-    shutil.copytree(demo_models / "demo", demo.folder / "counterflow-demo" / "models" / "demo")
+    with_control = actions(demo_bundle, control_group=CONTROL_GROUP)
+    retasked(demo_bundle, demo.folder / "counterflow-demo" / "models" / "demo", actions=with_control)
     command = [site / "bin" / "counterflow", "demo", "--port", demo.port]
     with demo.launch(command, environment(revised_plus_processes=0) | {"PYTHONPATH": str(site)}):
         curl = shlex.split(re.search("curl .*", demo.log)[0])
@@ -34,6 +38,7 @@ def test_an_installed_demo_opens_alive_and_its_curl_gets_a_counterfactual(demo_m
         assert answer(reply)["counterfactuals"][0]["summary"]
         assert answer(demo.client.get("/uncertainty/cases"))
         eventually(lambda: answer(demo.client.get("/cases"))["total"] > 50)
+        eventually(lambda: answer(demo.client.get("/impact"))["waiting"] > 50)
     for folder, installed in (("app", "app"), ("migrations", "counterflow_migrations")):
         assert files_in(site / installed) == files_in(PROJECT / folder)
 
