@@ -125,3 +125,14 @@ def test_erasure_and_retention_reach_the_assignments(trial):
     assert trial.holding("erased") == []
     purge(trial.database, 1, trial.now + 2 * DAY)
     assert trial.holding("purged") == []
+
+
+def test_an_attributes_last_value_is_the_worth_once_the_case_has_closed(trial, demo_bundle, tmp_path):
+    everyone = actions(demo_bundle, control_group=1.0)
+    trial.model = retasked(demo_bundle, tmp_path / "profit", actions=everyone, value={"attribute": "Profit"})
+    trial.ask("lost", BAD, attributes={"Profit": -30})
+    trial.ask("won", GOOD, attributes={"Profit": 130})
+    trial.ask("blank", GOOD)
+    trial.ask("open", AT_RISK, first=1, attributes={"Profit": 999})
+    found = compared(trial)
+    assert (found.control, found.waiting) == ((2, 1, 0.5, 50), 2)

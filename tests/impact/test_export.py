@@ -166,3 +166,14 @@ def test_the_command_says_what_it_wrote_or_why_it_cannot(desk, database_url, tmp
     assert pl.read_csv(tmp_path / "log.csv")["Team"][0] == "blue"
     assert "served on this database: demo" in str(run("--model", "other").exception)
     assert ".csv or .parquet" in str(run("--out", str(tmp_path / "log.xlsx")).exception)
+
+
+@pytest.mark.parametrize("due", ["2026-03-05", "2026-03-05T10:30:00", "2026-03-05T10:30:00.250+05:00"])
+def test_a_due_time_keeps_its_meaning(desk, demo_bundle, tmp_path, due):
+    log = {"date_format": "%Y%m%d %H:%M", "timezone": "Europe/Berlin"}
+    desk.model = retasked(demo_bundle, tmp_path / "model", log=log, outcome={"due": "Due"})
+    case = simulate(1, 5)[0]._replace(attributes={"Due": due})
+    feed(desk, [case])
+    exported(desk, out := tmp_path / "log.csv")
+    outcome = desk.model.bundle.task.outcome
+    assert outcome.due(read_back(desk, out)[0][case.case_id]) == outcome.due(case) is not None
