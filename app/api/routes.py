@@ -13,20 +13,20 @@ from app.api.routing import guarded_router, requires
 router = guarded_router("Operations")
 
 
-class Status(TypedDict):
+class ProbeOut(TypedDict):
     status: str
 
 
 @router.get("/healthz")
 @requires("public")
-async def liveness() -> Status:
+async def liveness() -> ProbeOut:
     """The process is running."""
     return {"status": "alive"}
 
 
 @router.get("/readyz")
 @requires("public")
-async def readiness(request: ApiRequest) -> Status:
+async def readiness(request: ApiRequest) -> ProbeOut:
     """The models are loaded and the database takes writes."""
     await request.service.require_ready()
     return {"status": "ready"}

@@ -15,7 +15,7 @@ from app.bundle.folder import MANIFEST, require_writable, write_files
 from app.errors import NotFound
 from app.service.models import Model
 from app.service.service import Component, Job
-from app.store.bulk import Insert, insert_all
+from app.store.bulk import BulkInsert, insert_all
 from app.store.database import Database
 from app.store.tables import audit, calibrations, version_files, versions
 from app.units import DAY, HOUR
@@ -45,7 +45,7 @@ class Archivist(Component):
 
 def keep(connection: Connection, bundle: Bundle, now: float) -> None:
     """The first statement locks the version's row, so that replicas and a purge take turns."""
-    insert_all(connection, Insert(versions, [Served(bundle.version, bundle.name, now)], RENEW))
+    insert_all(connection, BulkInsert(versions, [Served(bundle.version, bundle.name, now)], RENEW))
     if not connection.scalar(select(exists().where(version_files.c.version == bundle.version))):
         for name, content in {**bundle.files, MANIFEST: bundle.manifest_text}.items():
             connection.execute(

@@ -15,7 +15,7 @@ from app.store.tables import audit, cases, mentions, predictions
 TURN_SECONDS = 0.05
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     request_id: str
     positions: Positions
 
@@ -32,12 +32,12 @@ def has_records(connection: Connection, model: str, case_id: str) -> bool:
     return bool(connection.scalar(select(predicted | asked)))
 
 
-def places(connection: Connection, model: str, case_id: str) -> list[Place]:
+def places(connection: Connection, model: str, case_id: str) -> list[Occurrence]:
     query = select(mentions.c.request_id, mentions.c.position).where(_of_case(model, case_id))
     return _by_request(connection.execute(query))
 
 
-def redact_some(connection: Connection, pending: deque[Place], now: float) -> None:
+def redact_some(connection: Connection, pending: deque[Occurrence], now: float) -> None:
     """Take one short turn at the queue. The mentions stay, so an interrupted erasure can be redone."""
     until = time.monotonic() + TURN_SECONDS
     while pending:
@@ -71,15 +71,15 @@ def _of_case(model: str, case_id: str) -> ColumnElement[bool]:
     return (mentions.c.case_id == case_id) & or_(mentions.c.model == model, mentions.c.model.is_(None))
 
 
-def _by_request(rows: Iterable[tuple[str, int | None]]) -> list[Place]:
+def _by_request(rows: Iterable[tuple[str, int | None]]) -> list[Occurrence]:
     """In one order, so that two erasures cannot deadlock."""
     positions = defaultdict(set)
     for request_id, position in rows:
         positions[request_id].add(position)
-    return [Place(request_id, positions[request_id]) for request_id in sorted(positions)]
+    return [Occurrence(request_id, positions[request_id]) for request_id in sorted(positions)]
 
 
-def _redact(connection: Connection, place: Place, now: float) -> None:
+def _redact(connection: Connection, place: Occurrence, now: float) -> None:
     record = audit.c.request_id == place.request_id
     kept = Payloads(None, None)
     if None not in place.positions:

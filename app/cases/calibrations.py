@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from app.store.bulk import Insert, insert_all
+from app.store.bulk import BulkInsert, insert_all
 from app.store.records import CalibrationState
 from app.store.tables import calibrations
 from app.units import HOUR
@@ -19,7 +19,7 @@ def newest(connection: Connection, version: str, after: int) -> CalibrationState
 
 def publish(connection: Connection, calibration: CalibrationState) -> None:
     """Where two workers computed the same revision, the first one's state holds for both."""
-    insert_all(connection, Insert(calibrations, [calibration], "ON CONFLICT DO NOTHING"))
+    insert_all(connection, BulkInsert(calibrations, [calibration], "ON CONFLICT DO NOTHING"))
 
 
 def out_of_use(before: float) -> ColumnElement[bool]:

@@ -14,7 +14,7 @@ from app.service.metrics import gauge
 from app.service.service import PROBE_SECONDS, Component, Job
 from app.store import tallies
 from app.store.counters import BY_DECISION, COVERAGES, Count, Tally
-from app.store.tallies import Bucket, Window
+from app.store.tallies import Bucket, TimeRange
 from app.units import DAY, HOUR
 
 PERIOD_SECONDS = 30 * DAY
@@ -67,7 +67,7 @@ def live_gauges(connection: Connection, horizons: Mapping[str, float], now: floa
 
 
 def _period(connection: Connection, models: Sequence[str], end: int) -> dict[Bucket, Tally]:
-    window = Window(models, end - PERIOD_SECONDS, end)
+    window = TimeRange(models, end - PERIOD_SECONDS, end)
     # A step as long as all time so far gives one bucket.
     return dict(tallies.by_step(connection, window, step=max(end, HOUR), by_version=True))
 

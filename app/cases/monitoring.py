@@ -15,7 +15,7 @@ from app.prediction.predictor import Predictor
 from app.service.models import Model
 from app.store import tallies
 from app.store.counters import COVERAGES, PROBABILITY_WIDTH, REMAINING_WIDTH, Count, Tally
-from app.store.tallies import Bucket, Window
+from app.store.tallies import Bucket, TimeRange
 from app.units import DAY, HOUR, MINUTE
 
 STEPS = (MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY)
@@ -68,7 +68,7 @@ def uncertainty_rows(
         step = next((step for step in STEPS if until - start <= step * USUAL_BUCKETS), STEPS[-1])
     step = math.ceil(step / MINUTE) * MINUTE
     # An end that cuts no period short, so that only whole tallies are read.
-    window = Window(list(horizons), start, math.ceil(now / HOUR + 1) * HOUR if end is None else end)
+    window = TimeRange(list(horizons), start, math.ceil(now / HOUR + 1) * HOUR if end is None else end)
     rows = [
         _row(bucket, tally, mature=min(bucket.start + step, until) <= now - horizons[bucket.model])
         for bucket, tally in islice(tallies.by_step(connection, window, step, by_version), MOST_ROWS + 1)

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from app.cases.live_quality import with_firsts
 from app.errors import InvalidRequest
 from app.store import tallies
-from app.store.bulk import Insert, insert_all
+from app.store.bulk import BulkInsert, insert_all
 from app.store.records import Prediction
 from app.store.tables import cases, feedback, predictions
 
@@ -60,7 +60,7 @@ def report(connection: Connection, outcome: OutcomeReport) -> int:
     key = {"model": outcome.model, "case_id": outcome.case_id}
     # The outcome of an unknown case is kept, since its first prediction may still be on its way.
     unknown = NewCase(outcome.model, outcome.case_id, outcome.reported_at)
-    insert_all(connection, Insert(cases, [unknown], "ON CONFLICT DO NOTHING"))
+    insert_all(connection, BulkInsert(cases, [unknown], "ON CONFLICT DO NOTHING"))
     case = connection.execute(select(cases).filter_by(**key).with_for_update()).one()
     if None not in (outcome.finished_at, case.started_at) and outcome.finished_at < case.started_at:
         raise InvalidRequest("finished_at: it is before the case's first event")
@@ -103,7 +103,7 @@ def label(connection: Connection, case: Row[Any], undesired: bool, finished_at: 
     taken = connection.execute(delete(predictions).where(concerned).returning(predictions))
     before = list(map(Prediction._make, taken))
     after = [row._replace(undesired=undesired, finished_at=finished_at) for row in with_firsts(before)]
-    insert_all(connection, Insert(predictions, after), tallies.change(after, before))
+    insert_all(connection, BulkInsert(predictions, after), tallies.change(after, before))
 
 
 def predictions_of(case: Any) -> ColumnElement[bool]:
@@ -119,7 +119,7 @@ def predictions_of(case: Any) -> ColumnElement[bool]:
 
 def note_change(connection: Connection, model: str) -> None:
     count = "ON CONFLICT (model) DO UPDATE SET revision = feedback.revision + 1"
-    insert_all(connection, Insert(feedback, [Revision(model, 1)], count))
+    insert_all(connection, BulkInsert(feedback, [Revision(model, 1)], count))
 
 
 def revision(connection: Connection, model: str) -> int:

@@ -31,7 +31,8 @@ def controllable(
     if listed is None:
         message = (
             "The task lists no controllable activities, so all were assumed to be, except those that "
-            "finish a case, work its clock or give its outcome away. Set `controllable` in the request or the task."
+            "finish a case, work its clock or give its outcome away. "
+            "Set `controllable` in the request or the task."
         )
         return Controllable(assumed - {*give_aways}, False, [Notice("controllable_assumed", message)])
     left_out = {

@@ -29,7 +29,7 @@ class EditOut(TypedDict):
     to: NotRequired[int]
 
 
-class Draft:
+class EditedTrace:
     """A trace that is being edited."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class Edit(ABC):
     activity: str
 
     @abstractmethod
-    def apply(self, draft: Draft) -> None: ...
+    def apply(self, draft: EditedTrace) -> None: ...
 
     @abstractmethod
     def clause(self, trace: Trace, run: Sequence["Edit"]) -> str:
@@ -104,7 +104,7 @@ class Insert(Edit):
 
     op = "insert"
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, draft: EditedTrace) -> None:
         draft.put(self.activity, before=self.position)
 
     def clause(self, trace: Trace, run: Sequence[Edit]) -> str:
@@ -122,7 +122,7 @@ class Insert(Edit):
 class Delete(Edit):
     op = "delete"
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, draft: EditedTrace) -> None:
         draft.drop(self.position)
 
     def clause(self, trace: Trace, run: Sequence[Edit]) -> str:
@@ -146,7 +146,7 @@ class Replace(Edit):
     op = "replace"
     was: str
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, draft: EditedTrace) -> None:
         draft.put(self.activity, before=self.position)
         draft.drop(self.position)
 
@@ -179,7 +179,7 @@ class Move(Edit):
     op = "move"
     to: int
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, draft: EditedTrace) -> None:
         draft.put(self.position, before=self.to)
         draft.drop(self.position)
 
@@ -196,7 +196,7 @@ class Move(Edit):
 
 def apply_all(edits: Iterable[Edit], length: int) -> list[Step]:
     """What the edits make of a trace of `length` events."""
-    draft = Draft()
+    draft = EditedTrace()
     for edit in edits:
         edit.apply(draft)
     return draft.steps(length)

@@ -29,7 +29,7 @@ def positions(events: Events) -> Iterator[int]:
     return (position for position, bit in enumerate(reversed(f"{events:b}")) if bit == "1")
 
 
-class Column:
+class EventValues:
     """One attribute's value at each event. Where it is missing, no comparison holds."""
 
     def __init__(self, values: Sequence[Comparable | None]) -> None:
@@ -59,13 +59,13 @@ class Column:
         return numbers, list(accumulate((self._holding[number] for number in numbers), or_, initial=NONE))
 
 
-class Columns:
+class TraceValues:
     def __init__(self, trace: Trace, resource_column: str | None = None) -> None:
         self.trace = trace
         self._resource_names = {"resource", "org:resource", resource_column}
-        self._activities = Column(trace.activities)
+        self._activities = EventValues(trace.activities)
         self._times = [event.timestamp or 0.0 for event in trace.events]
-        self._columns: dict[str, Column] = {}
+        self._columns: dict[str, EventValues] = {}
 
     def of(self, activity: str) -> Events:
         return self._activities.where("=", activity)
@@ -119,9 +119,9 @@ class Columns:
             return sum(column.where(operator, other) & 1 << position for position, other in others)
         return reduce(and_ if operator == "!=" else or_, (column.where(operator, value) for value in right))
 
-    def _column(self, name: str) -> Column:
+    def _column(self, name: str) -> EventValues:
         if name not in self._columns:
-            self._columns[name] = Column(list(self._values(name)))
+            self._columns[name] = EventValues(list(self._values(name)))
         return self._columns[name]
 
     def _values(self, name: str) -> Iterator[Comparable | None]:

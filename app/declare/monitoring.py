@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from app.declare.automaton import OTHER, A, B
-from app.declare.columns import EVERY, NONE, Columns, Events, Selector, positions
+from app.declare.columns import EVERY, NONE, Events, Selector, TraceValues, positions
 from app.declare.expressions import ROLES, Junction, Role, conjuncts, roles
 from app.declare.rule import Rule
 from app.declare.templates import BROKEN, TEMPLATES, Relation
@@ -20,18 +20,18 @@ class Status(IntEnum):
     VIOLATED = 2
 
 
-class Verdict(NamedTuple):
+class RuleState(NamedTuple):
     status: Status
     position: int | None = None
     """The event that broke the rule; None where something is missing instead."""
 
 
-SATISFIED = Verdict(Status.SATISFIED)
+SATISFIED = RuleState(Status.SATISFIED)
 Letter = tuple[int, bool, bool]
 """A position, and whether the event there is an activation and a target."""
 
 
-def verdict(rule: Rule, columns: Columns) -> Verdict:
+def verdict(rule: Rule, columns: TraceValues) -> RuleState:
     judge = _relating if TEMPLATES[rule.template].relations else _counting
     window = rule.conditions.parsed().window
     if window is None:
@@ -43,7 +43,7 @@ def verdict(rule: Rule, columns: Columns) -> Verdict:
     return outside if outside.status < inside.status else inside
 
 
-def _counting(rule: Rule, columns: Columns, in_window: Selector) -> Verdict:
+def _counting(rule: Rule, columns: TraceValues, in_window: Selector) -> RuleState:
     """For the templates without targets, whose window opens at the case's first event."""
     counted = columns.meeting(rule.conditions.parsed().activation, "A") & in_window(0)
     symbols = [OTHER] * len(columns.trace.events)
@@ -54,11 +54,11 @@ def _counting(rule: Rule, columns: Columns, in_window: Selector) -> Verdict:
     state = 0
     for position, symbol in enumerate(symbols):
         if dead[state := transitions[state][symbol]]:
-            return Verdict(Status.VIOLATED, position)
+            return RuleState(Status.VIOLATED, position)
     return SATISFIED if accepting[state] else _unmet(rule, columns, since=0)
 
 
-def _relating(rule: Rule, columns: Columns, in_window: Selector) -> Verdict:
+def _relating(rule: Rule, columns: TraceValues, in_window: Selector) -> RuleState:
     verdicts = []
     for relation, role in zip(TEMPLATES[rule.template].relations, ROLES, strict=False):
         activations, targets_of = _pairing(rule, columns, relation, role)
@@ -68,12 +68,12 @@ def _relating(rule: Rule, columns: Columns, in_window: Selector) -> Verdict:
             )
             verdicts.append(_monitor(relation, at, letters) or _unmet(rule, columns, since=at))
     breaks = [each.position for each in verdicts if each.position is not None]
-    return Verdict(
+    return RuleState(
         max((each.status for each in verdicts), default=Status.SATISFIED), min(breaks, default=None)
     )
 
 
-def _pairing(rule: Rule, columns: Columns, relation: Relation, role: Role) -> tuple[Events, Selector]:
+def _pairing(rule: Rule, columns: TraceValues, relation: Relation, role: Role) -> tuple[Events, Selector]:
     """The activations, and the targets of each. In a second relation, T activates and A answers."""
     activation, target, _ = rule.conditions.parsed()
     own, other = (
@@ -118,20 +118,20 @@ def _next(events: Events, at: int, length: int) -> int:
     return at + (later & -later).bit_length() if later else length
 
 
-def _monitor(relation: Relation, at: int, letters: Iterable[Letter]) -> Verdict | None:
+def _monitor(relation: Relation, at: int, letters: Iterable[Letter]) -> RuleState | None:
     """None where the activation still waits for a target."""
     step, accepts = relation.monitor
     state, met, backwards = 0, False, relation.targets == "before"
     for position, activation, target in letters:
         state = step(state, target, activation) if backwards else step(state, activation, target)
         if state == BROKEN:
-            return Verdict(Status.VIOLATED, max(at, position))
+            return RuleState(Status.VIOLATED, max(at, position))
         # An activation that is its own target is met, whatever the next one owes.
         met = met or (position >= at and accepts(state))
     return SATISFIED if met else None
 
 
-def _unmet(rule: Rule, columns: Columns, since: int) -> Verdict:
+def _unmet(rule: Rule, columns: TraceValues, since: int) -> RuleState:
     trace, window = columns.trace, rule.conditions.parsed().window
     too_late = trace.finished or (window is not None and trace.timed and columns.has_run_out(window, since))
-    return Verdict(Status.VIOLATED if too_late else Status.PENDING)
+    return RuleState(Status.VIOLATED if too_late else Status.PENDING)

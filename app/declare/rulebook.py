@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.declare.columns import Columns
-from app.declare.monitoring import Status, Verdict, verdict
+from app.declare.columns import TraceValues
+from app.declare.monitoring import RuleState, Status, verdict
 from app.declare.rule import Rule, Source
 from app.declare.tables import Tables
 from app.eventlog.trace import Trace
@@ -64,14 +64,14 @@ class RuleBook:
         unmet = self._unmet_conditioned(trace)
         return {rule for rule in unmet if unmet[rule].status == Status.VIOLATED}
 
-    def _unmet_conditioned(self, trace: Trace) -> dict[Rule, Verdict]:
+    def _unmet_conditioned(self, trace: Trace) -> dict[Rule, RuleState]:
         if not self.conditioned:
             return {}
-        columns = Columns(trace, self._resource_column)
+        columns = TraceValues(trace, self._resource_column)
         verdicts = {rule: verdict(rule, columns) for rule in self.conditioned}
         return {rule: each for rule, each in verdicts.items() if each.status != Status.SATISFIED}
 
-    def _unmet_plain(self, trace: Trace) -> dict[Rule, Verdict]:
+    def _unmet_plain(self, trace: Trace) -> dict[Rule, RuleState]:
         tables, states = self._tables, self._tables.start
         ids = np.array([self._ids.get(activity, len(self._ids)) for activity in trace.activities], int)
         survived = np.zeros(len(self.plain), int)
@@ -82,7 +82,7 @@ class RuleBook:
 
         broken = tables.broken(states, trace.finished)
         return {
-            self.plain[index]: Verdict(
+            self.plain[index]: RuleState(
                 Status.VIOLATED if broken[index] else Status.PENDING,
                 int(survived[index]) if survived[index] < len(ids) else None,
             )

@@ -14,16 +14,16 @@ CASES = 400
 CASE_LASTS = DAY / 8
 
 
-class History(NamedTuple):
+class Backlog(NamedTuple):
     asked: list[tuple[float, Trace]]
     """Each running prefix, with the moment of asking."""
     ended: list[tuple[float, str, bool]]
     """Each finished case's end on its own clock, its id, and whether it was undesired."""
 
 
-def last_day(now: float, adviser: Adviser) -> History:
+def last_day(now: float, adviser: Adviser) -> Backlog:
     """Ended cases that training has not seen, sped up to fit, and the week's steps of the live ones."""
-    random, history = Random(0), History([], [])
+    random, history = Random(0), Backlog([], [])
     for number, case in enumerate(simulate(CASES, seed=1)):
         case_id, start = f"D-{number + 1:04d}", now - DAY + (DAY - CASE_LASTS) * number / CASES
         *running, last = case.events

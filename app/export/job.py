@@ -11,7 +11,7 @@ import polars as pl
 from app.audit import archive
 from app.errors import NotFound, Unsupported
 from app.eventlog.formats.formulas import escaped
-from app.export.layout import Layout
+from app.export.layout import ExportLayout
 from app.export.seen import seen_cases
 from app.prediction.predictor import Predictor
 from app.store.database import Database
@@ -32,7 +32,7 @@ def export(database: Database, model: str | None, out: Path, attributes: Sequenc
         raise Unsupported(f"--out must be a file that ends in .csv or .parquet, not {out}")
     with TemporaryDirectory() as folder:
         bundle = archive.restore(database, archive.last_served(database, model), Path(folder))
-    layout = Layout(bundle.task, bundle.part(Predictor).encoding.timed, attributes)
+    layout = ExportLayout(bundle.task, bundle.part(Predictor).encoding.timed, attributes)
     frames, cases, inferred, left_out = [], 0, 0, Counter[str]()
     for piece in seen_cases(database, bundle, left_out):
         frames.append(layout.frame(piece))

@@ -22,7 +22,7 @@ KEY_PART = re.compile(r"((?:\\.|[^|])*)\|", re.DOTALL)
 Row = dict[str, str | None]
 
 
-class Layout:
+class ExportLayout:
     """Where the task names no column, the header is the one that a reader looks for first."""
 
     def __init__(self, task: Task, timed: bool, attributes: Sequence[str] = ()) -> None:

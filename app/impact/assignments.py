@@ -12,7 +12,7 @@ from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.impact import following
-from app.store.bulk import Insert, insert_all, of_cases
+from app.store.bulk import BulkInsert, insert_all, of_cases
 from app.store.tables import assignments
 
 # A case that starts later under the same id is a new one, and has yet to grow old.
@@ -76,7 +76,7 @@ def note(connection: Connection, bundle: Bundle, seen: Sequence[Seen]) -> None:
                 followed=taken.count(True),
             )
         )
-    insert_all(connection, Insert(assignments, rows, KEEP_THE_ARM))
+    insert_all(connection, BulkInsert(assignments, rows, KEEP_THE_ARM))
 
 
 def arms(connection: Connection, model: str, case_ids: Collection[str]) -> dict[str, bool]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.inspection.actions import CandidateActions
 from app.inspection.inspection import Draft, Inspection, model_name
-from app.inspection.outcomes import Candidate, StepCandidate, is_verdict
+from app.inspection.outcomes import CandidateOutcome, StepCandidate, is_verdict
 from app.inspection.overview import percent
 from app.inspection.steps import Share
 from app.inspection.timing import Cut, Timing
@@ -83,7 +83,7 @@ def _usual(steps: list[Share], edge: str) -> str:
     return name if share >= 0.95 else f"{name} ({percent(share)})"
 
 
-def _deadline(deadlines: list[Candidate], timing: Timing | None, offered: bool) -> Iterator[str]:
+def _deadline(deadlines: list[CandidateOutcome], timing: Timing | None, offered: bool) -> Iterator[str]:
     first, *others = deadlines
     note = f"missed by {percent(first.rate)} of finished cases"
     note += "".join(f"; {each.outcome['longer_than']} by {percent(each.rate)}" for each in others)

@@ -12,7 +12,7 @@ from app.eventlog.reading import read_log, read_without_task
 from app.eventlog.task import Features, LogSource, Task
 from app.inspection.actions import CandidateActions, candidate_actions
 from app.inspection.features import constant_in_a_case, judge_features
-from app.inspection.outcomes import Candidate, candidate_outcomes
+from app.inspection.outcomes import CandidateOutcome, candidate_outcomes
 from app.inspection.steps import Endings, find_endings, step_table, whole_cases_with
 from app.inspection.summary import Summary, summarise
 from app.inspection.timing import Timing, study_time
@@ -32,7 +32,7 @@ class Inspection:
     columns: dict[str, tuple[str, ...]]
     endings: Endings
     timing: Timing | None
-    outcomes: list[Candidate]
+    outcomes: list[CandidateOutcome]
     """The draft takes the first."""
     findings: list[str]
     """What training would make of the task."""

@@ -23,7 +23,7 @@ OF_A_FORM, MOST_STEPS = 5, 4
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateOutcome:
     outcome: dict[str, str | list[str]]
     """The keys of [outcome]."""
     cases: int
@@ -31,14 +31,14 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class StepCandidate(Candidate):
+class StepCandidate(CandidateOutcome):
     before: list[Share]
     after: list[Share]
 
 
 def candidate_outcomes(
     log: EventLog, steps: pl.DataFrame, endings: Endings, timing: Timing | None
-) -> list[Candidate]:
+) -> list[CandidateOutcome]:
     """A label; else a bad ending or a common setback; else a deadline. Rare setbacks are only offered."""
     total, share_of = log.case_count, case_shares(steps)
     labels = _labels(log, total)
@@ -58,7 +58,7 @@ def candidate_outcomes(
         *filter(is_verdict, labels),
         *([_step(steps, setbacks, total)] if setbacks else []),
         *(
-            Candidate({"longer_than": t.longer_than}, t.cases, t.rate)
+            CandidateOutcome({"longer_than": t.longer_than}, t.cases, t.rate)
             for t in (timing.limits if timing else ())
         ),
         *(_step(steps, [name], total) for name in unusual[:MOST_STEPS]),
@@ -82,7 +82,7 @@ def _causes(steps: pl.DataFrame, name: str, unwelcome: list[str]) -> list[str]:
     return list(causes) if sum(causes.values()) >= NEARLY_ALWAYS else [name]
 
 
-def _step(steps: pl.DataFrame, names: list[str], total: int) -> Candidate:
+def _step(steps: pl.DataFrame, names: list[str], total: int) -> CandidateOutcome:
     events = _first_events(steps, names)
     before, after = shares(events["before"])[:3], shares(events["after"])[:3]
     return StepCandidate({"activity": names}, events.height, events.height / total, before, after)
@@ -92,7 +92,7 @@ def _first_events(steps: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     return steps.filter(is_one_of(names)).unique("case", keep="first")
 
 
-def _labels(log: EventLog, total: int) -> list[Candidate]:
+def _labels(log: EventLog, total: int) -> list[CandidateOutcome]:
     """Attributes with a few values, and one to a case."""
     candidates = []
     for column in (*log.case_attributes, *log.event_attributes):
@@ -108,11 +108,13 @@ def _labels(log: EventLog, total: int) -> list[Candidate]:
         value = min(counts, key=lambda value: (not UNWELCOME.search(value), counts[value], value))
         if counts[value] >= RAREST * total:
             candidates.append(
-                Candidate({"attribute": column.name, "equals": value}, counts[value], counts[value] / total)
+                CandidateOutcome(
+                    {"attribute": column.name, "equals": value}, counts[value], counts[value] / total
+                )
             )
     return sorted(candidates, key=is_verdict, reverse=True)[:OF_A_FORM]
 
 
-def is_verdict(label: Candidate) -> bool:
+def is_verdict(label: CandidateOutcome) -> bool:
     name, value = str(label.outcome["attribute"]), str(label.outcome["equals"])
     return bool(VERDICT.search(name) or UNWELCOME.search(value))

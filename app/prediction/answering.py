@@ -13,7 +13,7 @@ from app.eventlog.trace import Trace
 from app.networks.encoding import Encoding
 from app.prediction.answer import Answer, Evidence, Label, Notice, Reason, RemainingTime
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration, CoverageGroup
-from app.prediction.decision import DECIMALS, Decisions
+from app.prediction.decision import DECIMALS, Classification
 from app.prediction.forecast import LOGIT, Forecast, central
 from app.prediction.notices import NEVER_STARTED, few_calibration_cases
 from app.uncertainty.conformal import stretched
@@ -28,7 +28,7 @@ NO_TIMES: Raw = (None, None, None)
 def answers_from(
     traces: Sequence[Trace],
     forecast: Forecast,
-    decisions: Decisions,
+    decisions: Classification,
     notices: Sequence[tuple[Notice, ...]],
     encoding: Encoding,
     calibration: Calibration,
@@ -77,7 +77,7 @@ def answers_from(
 
 
 def _spreads(
-    forecast: Forecast, decisions: Decisions, calibration: Calibration, coverage: Floats
+    forecast: Forecast, decisions: Classification, calibration: Calibration, coverage: Floats
 ) -> tuple[list[list[float]], list[Profile]]:
     """Each moment's probability with its credible bounds and its samples' mean and deviation; its profile."""
     samples = calibration.probability(forecast.logit_samples.T, forecast.pattern).T.copy()

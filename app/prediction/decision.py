@@ -12,7 +12,7 @@ from app.prediction.patterns import TIMES, Stage, stages_of
 DECIMALS = 6
 
 
-class Decisions(NamedTuple):
+class Classification(NamedTuple):
     probability: Floats
     undesired: Bools
     """The predicted label."""
@@ -23,7 +23,7 @@ class Decisions(NamedTuple):
     """The other label's; infinite where too few cases calibrate it."""
 
 
-def decide(forecast: Forecast, calibration: Calibration, coverage: float | Floats) -> Decisions:
+def decide(forecast: Forecast, calibration: Calibration, coverage: float | Floats) -> Classification:
     logit, stage = forecast.points[LOGIT], stages_of(forecast.pattern)
     observed = stage == Stage.OBSERVED.value
     predicted = calibration.probability(logit, forecast.pattern).round(DECIMALS)
@@ -37,4 +37,4 @@ def decide(forecast: Forecast, calibration: Calibration, coverage: float | Float
         # No case that finished in time was undesired, so no score could ever rule that label out.
         in_time = (stage == Stage.FINISHED.value) & (forecast.pattern & TIMES > 0)
         ambiguous &= undesired | ~in_time
-    return Decisions(probability, undesired, ambiguous, observed, cutoff)
+    return Classification(probability, undesired, ambiguous, observed, cutoff)

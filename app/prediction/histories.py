@@ -57,7 +57,7 @@ class Camunda7(BaseModel):
     history: list[Row]
 
 
-class Step(NamedTuple):
+class EngineStep(NamedTuple):
     activity: str
     timestamp: float
     start: float
@@ -74,7 +74,7 @@ def events_from_history(history: Any, zone: tzinfo, known: Collection[str]) -> t
     steps = steps_among({element for _, element, _ in ended}, known)
     # The nodes of a cluster may disagree about the time by more than a short task takes.
     timed = (
-        Step(element.name, end, min(seconds(row.start, zone), end), row.assignee, element.is_a(END))
+        EngineStep(element.name, end, min(seconds(row.start, zone), end), row.assignee, element.is_a(END))
         for row, element, end in ended
         if element in steps
     )

@@ -16,7 +16,7 @@ from app.networks.steps import Table, tabulate, usual_steps
 from app.prediction.answer import Answer, Notice
 from app.prediction.answering import answers_from
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration
-from app.prediction.decision import Decisions, decide
+from app.prediction.decision import Classification, decide
 from app.prediction.forecast import Forecast, Forecaster
 from app.prediction.notices import missing_inputs, no_deadline, unknown_names
 
@@ -75,7 +75,7 @@ class Predictor(Part):
             risks[batch] = self.decide(forecast, DEFAULT_COVERAGE).probability
         return risks
 
-    def decide(self, forecast: Forecast, coverage: float | Floats) -> Decisions:
+    def decide(self, forecast: Forecast, coverage: float | Floats) -> Classification:
         return decide(forecast, self.calibration, coverage)
 
     def silence(self, trace: Trace) -> float:

@@ -36,7 +36,7 @@ OVERLAP = Notice("overlapping_events", "Events that end after the step starts we
 
 
 @dataclass(frozen=True)
-class Description:
+class ForestDescription:
     known_at_start: tuple[str, ...]
     timezone: ZoneInfo
     columns: tuple[Column, ...]
@@ -47,7 +47,7 @@ class Description:
     attribution: GlobalAttribution
 
 
-DESCRIPTION_JSON = TypeAdapter(Description)
+DESCRIPTION_JSON = TypeAdapter(ForestDescription)
 
 
 class ProcessingTime(Part):

@@ -24,7 +24,7 @@ CASES_A_PIECE, CASES_A_PIECE_EXPLAINED = 2_000, 50
 PIECES_WORTH_A_PROCESS = 4
 
 
-class Scored(NamedTuple):
+class ScoringSummary(NamedTuple):
     decisions: Counter[str]
     notes: tuple[str, ...]
 
@@ -37,7 +37,7 @@ def score_log(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
-) -> Scored:
+) -> ScoringSummary:
     bundle = load_bundle(folder)
     task = bundle.task
     check_destination(out, source_like(task.log, path).path)
@@ -66,7 +66,7 @@ def score_log(
     decisions: Counter[str] = Counter()
     with closing(frames):  # The workers stop at once, wherever the job is interrupted.
         write_scores(_counted(frames, decisions, log.case_count, progress), out)
-    return Scored(decisions, log.notes)
+    return ScoringSummary(decisions, log.notes)
 
 
 def _require_none_later(events: pl.DataFrame, as_of: float | None) -> None:

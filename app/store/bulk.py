@@ -15,14 +15,14 @@ ONLY_INDEXES = """
 """
 
 
-class Insert(NamedTuple):
+class BulkInsert(NamedTuple):
     table: Table
     rows: Sequence[NamedTuple]
     """Their fields name the columns."""
     on_conflict: str = ""
 
 
-def insert_all(connection: Connection, *inserts: Insert) -> None:
+def insert_all(connection: Connection, *inserts: BulkInsert) -> None:
     """The first table is written first. On Postgres all of it is one statement, and so atomic by itself."""
     if connection.dialect.name == "sqlite":
         for table, rows, on_conflict in inserts:
@@ -34,19 +34,19 @@ def insert_all(connection: Connection, *inserts: Insert) -> None:
         connection.exec_driver_sql(*postgres_statement(inserts))
 
 
-def upsert(table: Table, rows: Sequence[NamedTuple]) -> Insert:
+def upsert(table: Table, rows: Sequence[NamedTuple]) -> BulkInsert:
     """A row that is there already keeps the columns that these do not name."""
     key = table.primary_key.columns.keys()
     fields = [field for row in rows[:1] for field in row._fields if field not in key]
     changes = ", ".join(f'"{field}" = excluded."{field}"' for field in fields)
-    return Insert(table, rows, f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}")
+    return BulkInsert(table, rows, f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}")
 
 
 def lock_all(connection: Connection, table: Table, rows: Iterable[NamedTuple]) -> None:
     """Lock the rows with these keys, and insert any that are missing. In order, against deadlocks."""
     key = table.primary_key.columns.keys()
     lock = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {key[0]} = excluded.{key[0]} WHERE false"
-    insert_all(connection, Insert(table, sorted(rows), lock))
+    insert_all(connection, BulkInsert(table, sorted(rows), lock))
 
 
 def among(
@@ -79,7 +79,7 @@ def use_indexes(connection: Connection) -> None:
         connection.exec_driver_sql(ONLY_INDEXES)
 
 
-def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ...]]:
+def postgres_statement(inserts: Sequence[BulkInsert]) -> tuple[str, tuple[object, ...]]:
     """The text, and its parameters."""
     (first, *others), values = zip(*(_part(insert) for insert in inserts if insert.rows), strict=True)
     parts = ", ".join(f"part{number} AS ({other})" for number, other in enumerate(others))
@@ -87,7 +87,7 @@ def postgres_statement(inserts: Sequence[Insert]) -> tuple[str, tuple[object, ..
     return f"WITH {parts} {first}" if parts else first, (*chain(*values[1:]), *values[0])
 
 
-def _part(insert: Insert) -> tuple[str, Sequence[object]]:
+def _part(insert: BulkInsert) -> tuple[str, Sequence[object]]:
     """Several rows travel as one JSON document, which costs a tenth of binding each value.
 
     A lone row may hold a whole batch, and binding spares that being escaped and parsed again.

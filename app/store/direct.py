@@ -10,7 +10,7 @@ from contextlib import suppress
 import psycopg
 
 from app.errors import DatabaseUnavailable
-from app.store.bulk import Insert, postgres_statement
+from app.store.bulk import BulkInsert, postgres_statement
 from app.store.database import FAST_COMPRESSION, NO_PREPARED_STATEMENTS, UNAVAILABLE, Database
 
 
@@ -21,7 +21,7 @@ class DirectConnection:
         self._connection: psycopg.AsyncConnection | None = None
         self._turn = asyncio.Lock()
 
-    async def insert_all(self, *inserts: Insert) -> bool:
+    async def insert_all(self, *inserts: BulkInsert) -> bool:
         """False where a constraint refused a row, and nothing was written."""
         async with self._turn:
             try:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exc, false, select
 
 from app.store import tables, tallies
-from app.store.bulk import Insert, insert_all
+from app.store.bulk import BulkInsert, insert_all
 from app.store.database import Database
 from app.store.records import AuditRow, Entry, LatestAnswer
 
@@ -64,7 +64,7 @@ def append(connection: Connection, entries: Sequence[Entry]) -> None:
         raise
 
 
-def inserts(entries: Sequence[Entry]) -> tuple[Insert, ...]:
+def inserts(entries: Sequence[Entry]) -> tuple[BulkInsert, ...]:
     # Every transaction takes its locks in the same order, so that two workers cannot deadlock.
     audit = sorted((entry.audit for entry in entries), key=lambda row: row.idempotency_key or "")
     mentions = [
@@ -74,11 +74,11 @@ def inserts(entries: Sequence[Entry]) -> tuple[Insert, ...]:
     ]
     predictions = [prediction for entry in entries for prediction in entry.predictions]
     return (
-        Insert(tables.audit, audit),
-        Insert(tables.mentions, mentions),
-        Insert(tables.predictions, predictions),
-        Insert(tables.cases, _latest(entries), KEEP_THE_LATEST),
-        Insert(tables.submissions, [each for entry in entries for each in entry.submissions]),
+        BulkInsert(tables.audit, audit),
+        BulkInsert(tables.mentions, mentions),
+        BulkInsert(tables.predictions, predictions),
+        BulkInsert(tables.cases, _latest(entries), KEEP_THE_LATEST),
+        BulkInsert(tables.submissions, [each for entry in entries for each in entry.submissions]),
         tallies.change(predictions),
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from app.store.bulk import Insert, insert_all
+from app.store.bulk import BulkInsert, insert_all
 from app.store.counters import Tally, packed_tally
 from app.store.records import Prediction
 from app.store.tables import predictions, tallies
@@ -37,7 +37,7 @@ Piece = tuple[int, str, str | None, bytes]
 """Start, model, version and counts."""
 
 
-class Window(NamedTuple):
+class TimeRange(NamedTuple):
     """From `start`, up to but not including `end`."""
 
     models: Sequence[str]
@@ -45,7 +45,7 @@ class Window(NamedTuple):
     end: float
 
 
-def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> Insert:
+def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> BulkInsert:
     """The rows to append where predictions are added, or replace the ones removed."""
     before = _by_minute(removed)
     changes = {bucket: packed_tally(group, before[bucket]) for bucket, group in _by_minute(added).items()}
@@ -55,7 +55,7 @@ def change(added: Sequence[Prediction], removed: Sequence[Prediction] = ()) -> I
         for span in SPANS
         if counts
     ]
-    return Insert(tallies, rows)
+    return BulkInsert(tallies, rows)
 
 
 def compact(connection: Connection) -> None:
@@ -65,11 +65,11 @@ def compact(connection: Connection) -> None:
         packed = connection.scalars(delete(tallies).filter_by(**period).returning(tallies.c.counts)).all()
         if packed:
             merged = TallyRow(**period, counts=Tally.unpack(packed).pack(), fresh=None)
-            insert_all(connection, Insert(tallies, [merged]))
+            insert_all(connection, BulkInsert(tallies, [merged]))
 
 
 def by_step(
-    connection: Connection, window: Window, step: int, by_version: bool = False
+    connection: Connection, window: TimeRange, step: int, by_version: bool = False
 ) -> Iterator[tuple[Bucket, Tally]]:
     """One tally for each model and step with predictions. `step` is a whole number of minutes."""
     buckets = defaultdict(list)
@@ -79,7 +79,7 @@ def by_step(
     return ((bucket, Tally.unpack(buckets[bucket])) for bucket in sorted(buckets))
 
 
-def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Iterator[Piece]:
+def _pieces(connection: Connection, window: TimeRange, spans: Sequence[int]) -> Iterator[Piece]:
     """Cover the window with the longest periods that fit, and its ragged ends with shorter ones."""
     if window.start >= window.end:
         return
@@ -102,7 +102,7 @@ def _pieces(connection: Connection, window: Window, spans: Sequence[int]) -> Ite
     yield from _pieces(connection, window._replace(start=last), shorter)
 
 
-def _from_predictions(connection: Connection, window: Window) -> Iterator[Piece]:
+def _from_predictions(connection: Connection, window: TimeRange) -> Iterator[Piece]:
     rows = connection.execute(
         select(predictions).where(
             predictions.c.model.in_(window.models),

@@ -32,12 +32,12 @@ class Result(IntEnum):
     INCOMPLETE = 3
 
 
-class Verdict(NamedTuple):
+class Verification(NamedTuple):
     result: Result
     lines: list[str]
 
 
-def verify(database: Database, request_id: str, copies: Sequence[Path] = ()) -> Verdict:
+def verify(database: Database, request_id: str, copies: Sequence[Path] = ()) -> Verification:
     with database.reading() as connection:
         record = journal.find(connection, request_id=request_id)
     if record is None:
@@ -46,16 +46,16 @@ def verify(database: Database, request_id: str, copies: Sequence[Path] = ()) -> 
         result, lines = _judge(database, record, copies)
     except NotKept as cause:
         result, lines = Result.INCOMPLETE, [f"Cannot be recomputed: {cause}"]
-    return Verdict(result, [_heading(record), *lines])
+    return Verification(result, [_heading(record), *lines])
 
 
-def _judge(database: Database, record: AuditRow, copies: Sequence[Path]) -> Verdict:
+def _judge(database: Database, record: AuditRow, copies: Sequence[Path]) -> Verification:
     body, recorded = _bodies(record)
     if "truncated" in recorded:  # A search that finished then must not be cut short by a slower machine now.
         body["budget_ms"] = 1 if recorded["truncated"] else limits.BUDGET_MS
     recomputed = recompute(database, record, body, copies)
     if _is_problem(recomputed):
-        return Verdict(Result.DIFFERS, [f"Differs: the request is now refused. {recomputed['detail']}"])
+        return Verification(Result.DIFFERS, [f"Differs: the request is now refused. {recomputed['detail']}"])
     gap = None
     if recorded.get("truncated") or recomputed.get("truncated"):
         when = "at the time" if recorded["truncated"] else "on this machine"
@@ -68,10 +68,10 @@ def _judge(database: Database, record: AuditRow, copies: Sequence[Path]) -> Verd
         if record.erased_at:
             gap = f"A case was erased from this batch on {iso_time(record.erased_at)}, with its answer."
     if found := list(differences(recorded, recomputed)):
-        return Verdict(Result.DIFFERS, _listed(found))
+        return Verification(Result.DIFFERS, _listed(found))
     if gap:
-        return Verdict(Result.INCOMPLETE, [f"Matches in part. {gap} The rest is as recorded."])
-    return Verdict(Result.MATCHES, ["Matches: the recomputed answer is the recorded one."])
+        return Verification(Result.INCOMPLETE, [f"Matches in part. {gap} The rest is as recorded."])
+    return Verification(Result.MATCHES, ["Matches: the recomputed answer is the recorded one."])
 
 
 def _bodies(record: AuditRow) -> tuple[Json, Json]:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from app.counterfactuals.explanation import Options
-from app.counterfactuals.fit.quality import Attempt, Figures, attempt, figures, spread
+from app.counterfactuals.fit.quality import Attempt, CounterfactualQuality, attempt, figures, spread
 from app.counterfactuals.revised_plus.descent import RevisedPlus
 from app.counterfactuals.revised_plus.starts import starts_for
 from app.eventlog.trace import Event
@@ -18,7 +18,7 @@ UNHURRIED = Options(method="revised_plus", budget=60)
 
 
 class Result(NamedTuple):
-    figures: Figures
+    figures: CounterfactualQuality
     success: float | None
     """Distinct decodings that flip the model, for each iteration of each start."""
     plausible: float | None

@@ -1,7 +1,7 @@
 import pytest
 
 from app.counterfactuals.explainer import Explainer
-from app.counterfactuals.fit.quality import Attempt, Figures, assess_counterfactuals, figures
+from app.counterfactuals.fit.quality import Attempt, CounterfactualQuality, assess_counterfactuals, figures
 from app.counterfactuals.log_statistics import EDGE, unseen_transitions
 from app.demo.simulator import simulate
 from app.eventlog.trace import Event, Trace
@@ -66,4 +66,4 @@ def test_any_log_can_be_assessed(demo_bundle):
     assert got.judge_agrees == pytest.approx(1, abs=0.2)
     assert assess_counterfactuals(
         demo_bundle.part(Explainer), [case for case in cases if not case.undesired]
-    ) == Figures(0)
+    ) == CounterfactualQuality(0)

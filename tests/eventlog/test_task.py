@@ -46,7 +46,8 @@ def test_a_task_survives_its_bundle(task):
     "written",
     [
         'due = "Due"',
-        'longer_than = { a = "PT72H" }\nby = "x"\nclock = { hours = "Sat 9:00-13:00", holidays = ["2026-12-25"] }',
+        'longer_than = { a = "PT72H" }\nby = "x"\n'
+        'clock = { hours = "Sat 9:00-13:00", holidays = ["2026-12-25"] }',
     ],
 )
 def test_a_deadline_is_stored_as_it_was_written(task, written):

@@ -52,7 +52,7 @@ def settled(database):
     with database.writing() as connection:
         outcomes.label_late(connection)
         assert not outcomes.any_late(connection)
-        [(_, tally)] = tallies.by_step(connection, tallies.Window(["m"], 0, 36_000), 36_000)
+        [(_, tally)] = tallies.by_step(connection, tallies.TimeRange(["m"], 0, 36_000), 36_000)
         still_open = [case.case_id for case in latest_answers.by_priority(connection, ["m"], 10, now=0)]
     labels = [row.undesired for row in sorted(rows(database, tables.predictions), key=lambda row: row.time)]
     return labels, tally.total(Count.LABELLED), still_open

@@ -6,7 +6,7 @@ import pytest
 
 from app.store import journal, tables, tallies
 from app.store.counters import COVERAGES, PROBABILITY_WIDTH, Count
-from app.store.tallies import Window
+from app.store.tallies import TimeRange
 from app.units import HOUR
 from tests.store.entries import entry, report, rows
 
@@ -51,7 +51,7 @@ def test_tallies_agree_with_the_predictions_in_any_window_before_and_after_compa
             report(database, str(case), random.random() < 0.5)
         for _ in ("fresh", "compacted"):
             for step in (60, 420, 900, HOUR, 2 * HOUR):
-                window = Window(["m"], *sorted(random.uniform(0, 4 * HOUR) for _ in range(2)))
+                window = TimeRange(["m"], *sorted(random.uniform(0, 4 * HOUR) for _ in range(2)))
                 assert list(tallied(database, window, step)) == list(counted_by_hand(database, window, step))
             with database.writing() as connection:
                 tallies.compact(connection)

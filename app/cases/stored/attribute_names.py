@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from app.cases.stored.case import StoredCase
-from app.store.bulk import Insert, among, insert_all
+from app.store.bulk import BulkInsert, among, insert_all
 from app.store.tables import attribute_names
 
 
@@ -29,7 +29,7 @@ def note(connection: Connection, model: str, cases: Iterable[StoredCase]) -> Non
         if case.submitted:
             names.update(case.submitted.attributes, *(event.attributes for event in case.submitted.events))
     rows = sorted(NameRow(model, _digest(name)) for name in names)
-    insert_all(connection, Insert(attribute_names, rows, "ON CONFLICT DO NOTHING"))
+    insert_all(connection, BulkInsert(attribute_names, rows, "ON CONFLICT DO NOTHING"))
 
 
 def any_known(connection: Connection, model: str, names: Iterable[str]) -> bool:

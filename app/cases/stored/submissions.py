@@ -19,7 +19,7 @@ from app.store.tables import audit, submissions
 TRACE_KEYS = ("events", "history", "attributes", "finished")
 
 
-class Submitted(NamedTuple):
+class SubmittedTrace(NamedTuple):
     case_id: str
     trace: Trace
     time: float
@@ -33,14 +33,14 @@ def oldest(connection: Connection, model: str, limit: int) -> Sequence[AnyRow]:
     return connection.execute(query.order_by(submissions.c.id).limit(limit)).all()
 
 
-def peek(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[Submitted]:
+def peek(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[SubmittedTrace]:
     rows = connection.execute(
         select(submissions).where(of_cases(connection, submissions, bundle.name, case_ids))
     )
     return list(_read(connection, bundle, _decisive(rows)))
 
 
-def take(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[Submitted]:
+def take(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> list[SubmittedTrace]:
     taken = (
         delete(submissions)
         .where(of_cases(connection, submissions, bundle.name, case_ids))
@@ -56,7 +56,7 @@ def _decisive(rows: Iterable[AnyRow]) -> list[AnyRow]:
     return [row for row in ordered if last[row.case_id, row.started_at, row.finished] == row.id]
 
 
-def _read(connection: Connection, bundle: Bundle, rows: Sequence[AnyRow]) -> Iterator[Submitted]:
+def _read(connection: Connection, bundle: Bundle, rows: Sequence[AnyRow]) -> Iterator[SubmittedTrace]:
     if not rows:
         return
     named = among(connection, audit.c.request_id, {row.request_id for row in rows})
@@ -70,4 +70,4 @@ def _read(connection: Connection, bundle: Bundle, rows: Sequence[AnyRow]) -> Ite
         with suppress(ValidationError, InvalidTrace):
             sent = TraceIn.model_validate({key: body[key] for key in TRACE_KEYS if key in body})
             if (trace := read_trace(sent, bundle)[0]).events:
-                yield Submitted(row.case_id, trace, row.time, row.request_id)
+                yield SubmittedTrace(row.case_id, trace, row.time, row.request_id)

@@ -11,7 +11,7 @@ from app.bundle.bundle import Bundle
 from app.cases.stored import attribute_names, submissions
 from app.cases.stored.case import StoredCase
 from app.cases.stored.rows import TraceRow, as_case, as_row
-from app.cases.stored.submissions import Submitted
+from app.cases.stored.submissions import SubmittedTrace
 from app.errors import InvalidTrace
 from app.store import tables
 from app.store.bulk import insert_all, lock_all, of_cases, upsert, use_indexes
@@ -100,7 +100,7 @@ def erase(connection: Connection, model: str, case_id: str) -> None:
 
 
 def _with_submissions(
-    cases: dict[str, StoredCase], waiting: Sequence[Submitted], bundle: Bundle
+    cases: dict[str, StoredCase], waiting: Sequence[SubmittedTrace], bundle: Bundle
 ) -> dict[str, StoredCase]:
     for case_id, trace, at, request_id in waiting:
         case = cases.get(case_id) or StoredCase(case_id)

@@ -26,7 +26,7 @@ from app.prediction.queue import Question, answer_all
 from app.prediction.replies import prediction_of
 from app.service.models import Model
 from app.store import tallies
-from app.store.bulk import Insert, among, insert_all, lock_all, of_cases, upsert
+from app.store.bulk import BulkInsert, among, insert_all, lock_all, of_cases, upsert
 from app.store.records import Prediction
 from app.store.tables import cases, predictions, worklist
 
@@ -111,7 +111,7 @@ def file(connection: Connection, model: str, ended: Sequence[Ending], now: float
         elif row.reported_at != before.reported_at:
             outcomes.label(connection, before, row.undesired, row.finished_at)
             relabelled = True
-    insert_all(connection, upsert(cases, rows), Insert(predictions, added), tallies.change(added))
+    insert_all(connection, upsert(cases, rows), BulkInsert(predictions, added), tallies.change(added))
     if added or relabelled:
         outcomes.note_change(connection, model)
 

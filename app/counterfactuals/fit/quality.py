@@ -34,7 +34,7 @@ class Attempt(NamedTuple):
     seconds: float
 
 
-class Figures(NamedTuple):
+class CounterfactualQuality(NamedTuple):
     """Means over the factuals that got a result; None where none did."""
 
     factuals: int
@@ -63,7 +63,7 @@ class Figures(NamedTuple):
 
 def assess_counterfactuals(
     explainer: Explainer, cases: Sequence[Case], progress: Progress = silent
-) -> Figures:
+) -> CounterfactualQuality:
     """With the default settings, and a judge that learns from the bundle's variants."""
     chosen, attempts = spread(factuals(explainer, cases), MOST_FACTUALS), []
     for done, trace in enumerate(chosen, start=1):
@@ -115,12 +115,12 @@ def _as_edited(explainer: Explainer, variant: Variant) -> Trace:
     return explainer.before_ending(Trace(tuple(Event(names[each]) for each in variant), finished=True))
 
 
-def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> Figures:
+def figures(explainer: Explainer, attempts: Sequence[Attempt], judge: Judge) -> CounterfactualQuality:
     if not attempts:
-        return Figures(0)
+        return CounterfactualQuality(0)
     answered = [each for each in attempts if each.results]
     median, p95, slowest = np.percentile([1000 * each.seconds for each in attempts], [50, 95, 100]).tolist()
-    basics = Figures(len(attempts), len(answered) / len(attempts), median, p95, slowest)
+    basics = CounterfactualQuality(len(attempts), len(answered) / len(attempts), median, p95, slowest)
     if not answered:
         return basics
     traces = (trace for each in answered for trace in (each.factual, *each.results))

@@ -52,7 +52,7 @@ _EVENTS_AT_ONCE = 10_000
 _DENSITIES_AT_ONCE = 3
 
 
-class Estimate(NamedTuple):
+class PriorCost(NamedTuple):
     """What is known of a variant before any network is asked."""
 
     distance: int
@@ -90,7 +90,7 @@ class CostModel:
         self.space, self.budget, statistics = space, budget, space.statistics
         self.penalties = TYPICAL if space.typical else FINISHED if space.finished else RUNNING
         self.seen: dict[Variant, Candidate] = {}
-        self._estimates: dict[Variant, Estimate] = {}
+        self._estimates: dict[Variant, PriorCost] = {}
         self._measured: set[Variant] = set()
         # The trace's own unseen transitions did happen, so unless asked they are no reason for an edit.
         self.rarity = (
@@ -104,7 +104,7 @@ class CostModel:
         self._confident = min(max(threshold - CONFIDENT, highest), self._margin)
         self._way = max(min(start, 6.0) - self._confident, 1.0)
 
-    def estimates(self, variants: Sequence[Variant]) -> list[Estimate]:
+    def estimates(self, variants: Sequence[Variant]) -> list[PriorCost]:
         if new := [variant for variant in variants if variant not in self._estimates]:
             self._estimates.update(zip(new, self._estimate(new), strict=True))
         return [self._estimates[variant] for variant in variants]
@@ -147,7 +147,7 @@ class CostModel:
                 )
         self._measured.update(variants)
 
-    def _estimate(self, variants: Sequence[Variant]) -> Iterator[Estimate]:
+    def _estimate(self, variants: Sequence[Variant]) -> Iterator[PriorCost]:
         space, statistics = self.space, self.space.statistics
         with_edges = statistics.with_edges(variants, space.finished)
         broken = space.constraints.broken(variants).sum(axis=1)
@@ -165,7 +165,7 @@ class CostModel:
             + BROKEN_RULE * broken
         )
         columns = (distance, edit_cost, broken == 0, statistics.total_log_odds(with_edges))
-        return map(Estimate, *(column.tolist() for column in columns))
+        return map(PriorCost, *(column.tolist() for column in columns))
 
     def _evaluate(self, variants: Sequence[Variant]) -> Iterator[Candidate]:
         distance, edit_cost, conforming, _ = map(np.array, zip(*self.estimates(variants), strict=True))

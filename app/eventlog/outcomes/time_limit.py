@@ -1,4 +1,4 @@
-"""Undesired if more than a limit passes on the clock: one for all cases, or one for each value of a column."""
+"""Undesired if more than a limit passes on the clock: one for all cases, or one for each value of `by`."""
 
 from contextlib import suppress
 from datetime import timedelta

@@ -11,7 +11,7 @@ from app.arrays import Bools, Floats, Ints
 from app.networks.encoding import Encoding
 from app.prediction.calibration import DEFAULT_COVERAGE, Calibration, CoverageGroup, label_score
 from app.prediction.fit.examples import Examples
-from app.prediction.fit.held_out import HeldOutScores, Sample, one_of_each, score_held_out
+from app.prediction.fit.held_out import CalibrationSample, HeldOutScores, one_of_each, score_held_out
 from app.prediction.forecast import Forecast, Forecaster, central
 from app.prediction.patterns import BANDS, PATTERNS, Stage, bands_of, stages_of
 from app.uncertainty.conformal import stretched
@@ -23,7 +23,7 @@ THIN = 40
 
 def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int) -> Calibration:
     random = np.random.default_rng(seed)
-    sample = Sample(examples, random)
+    sample = CalibrationSample(examples, random)
     held_out = score_held_out(forecaster, examples, sample.batches, folds)
     undesired, weight = examples.undesired[held_out.case], sample.weight(held_out.case, held_out.band)
 
@@ -114,7 +114,9 @@ def _merged_bands(case: Ints, band: Ints) -> list[tuple[int, int]]:
     return [*runs[:-1], (0, runs[-1][1])] if runs else [(0, BANDS - 1)]
 
 
-def _with_profiles(calibration: Calibration, forecaster: Forecaster, sample: Sample) -> Calibration:
+def _with_profiles(
+    calibration: Calibration, forecaster: Forecaster, sample: CalibrationSample
+) -> Calibration:
     """Cut the whole committee's interval widths, on complete requests, at their quartiles."""
     batches = (each.only(sample.is_typical(each.case, bands_of(each.moments))) for each in sample.batches)
     forecasts = [forecaster(*batch[:3], dropout=True) for batch in batches if len(batch.case)]

@@ -29,7 +29,7 @@ class HeldOutScores(NamedTuple):
     time_score: Floats
 
 
-class Sample:
+class CalibrationSample:
     def __init__(self, examples: Examples, random: np.random.Generator) -> None:
         self._class = examples.undesired.astype(int)
         longest = band_of(examples.table.length)

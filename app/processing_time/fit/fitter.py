@@ -29,7 +29,7 @@ from app.processing_time.model import (
     DESCRIPTION,
     DESCRIPTION_JSON,
     SPARSE_FOREST,
-    Description,
+    ForestDescription,
     ProcessingTime,
 )
 from app.processing_time.results import GlobalAttribution
@@ -87,7 +87,7 @@ def _fit(reader: StepReader, steps: TimedSteps) -> dict[str, bytes]:
     (typical,) = ConformalForest(complete).bands(encode(columns, steps.sample(1000).facts), DEFAULT_COVERAGE)
     background = encode(columns, steps.scrambled(BACKGROUND_STEPS)).tolist()
     unexplained = GlobalAttribution(DEFAULT_COVERAGE, ())
-    description = Description(*reader, columns, Profiles.fit(typical.width), background, unexplained)
+    description = ForestDescription(*reader, columns, Profiles.fit(typical.width), background, unexplained)
     return {
         DESCRIPTION: DESCRIPTION_JSON.dump_json(description),
         COMPLETE_FOREST: save(complete),
