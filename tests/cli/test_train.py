@@ -100,7 +100,7 @@ def test_sepsis_is_trained_served_and_audited(data, tmp_path):
         later = {"events": [*stay["events"], "Release A", "Return ER", "Admission IC"]}
         returned = answer(server.client.post("/predict", json=later))
         assert answer(server.client.post("/predict", json=mild))["probability"] < replies[0]["probability"]
-    assert returned["reason"] != "outcome_observed"
+    assert (returned["reason"], returned["probability"]) == ("outcome_observed", 0)
     assert "past_finish" in [warning["code"] for warning in returned["warnings"]]
     assert {item["request_id"] for item in audited} == {reply["request_id"] for reply in replies}
     assert replies[2]["counterfactuals"] or replies[2]["none_because"]
