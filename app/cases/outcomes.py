@@ -1,5 +1,6 @@
 """Tying a case's real outcome to its stored predictions."""
 
+from collections.abc import Collection
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -21,8 +22,9 @@ from sqlalchemy import (
 
 from app.cases.live_quality import with_firsts
 from app.errors import InvalidRequest
+from app.prediction.answer import Label
 from app.store import tallies
-from app.store.bulk import BulkInsert, insert_all
+from app.store.bulk import BulkInsert, among, insert_all
 from app.store.records import Prediction
 from app.store.tables import cases, feedback, predictions
 
@@ -75,6 +77,13 @@ def report(connection: Connection, outcome: OutcomeReport) -> int:
         if count:
             note_change(connection, outcome.model)
     return count
+
+
+def filed(connection: Connection, model: str, case_ids: Collection[str]) -> dict[str, Label]:
+    query = select(cases.c.case_id, cases.c.undesired).where(
+        cases.c.model == model, among(connection, cases.c.case_id, case_ids), cases.c.undesired.is_not(None)
+    )
+    return {row.case_id: "undesired" if row.undesired else "desired" for row in connection.execute(query)}
 
 
 def any_late(connection: Connection) -> bool:

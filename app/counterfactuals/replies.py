@@ -9,6 +9,7 @@ from app.counterfactuals.schemas import CounterfactualOut, ExplanationOut
 from app.declare.decl import parse_decl
 from app.declare.rulebook import Report, RuleBook
 from app.eventlog.as_json import event_json
+from app.prediction.endings import BEYOND_EVENTS
 from app.prediction.predictor import Predictor
 from app.prediction.questions import Submitted
 from app.recommendations.reasons import CONTROL_GROUP
@@ -25,6 +26,8 @@ async def explain_case(service: Service, call: Call, asked: Submitted, options: 
         explainers.explain(question, options),
         explainers.threads.run(lambda: why(question.model.bundle, question.trace)),
     )
+    if (answer := question.concluded(explanation.answer)) is not explanation.answer:
+        explanation = explanation._replace(answer=answer, counterfactuals=(), none_because=BEYOND_EVENTS)
     found = explanation.counterfactuals
     shown = (
         await explainers.threads.run(lambda: [_counterfactual(each, asked) for each in found])
@@ -35,6 +38,7 @@ async def explain_case(service: Service, call: Call, asked: Submitted, options: 
     return {
         **advised_reply(call, question, explanation.answer, advice),
         "recommendation": advice.recommendation,
+        "no_recommendation_because": advice.none_because,
         "why": causes if has_causes(explanation.answer) else None,
         "method": explanation.method,
         "truncated": explanation.truncated,

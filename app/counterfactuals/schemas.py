@@ -58,6 +58,7 @@ class CounterfactualOut(TypedDict):
 
 class ExplanationOut(Reply):
     recommendation: Option | None
+    no_recommendation_because: Notice | None
     why: Why | None
     method: Method
     truncated: bool

@@ -39,12 +39,12 @@ class Actions(Section):
         return tuple(column for column in self.choose.values() if column != RESOURCE)
 
     def refuse_contradictions(self, worth: "Worth", not_chosen: Collection[str | None]) -> None:
-        """`not_chosen` are the columns that hold a result, or are known from the start."""
+        """`not_chosen` are the columns that hold a result or the deadline, or are known from the start."""
         for activity, column in self.choose.items():
             if column in not_chosen:
                 raise ValueError(
                     f"actions.choose: staff cannot choose {column!r} at {activity!r}, since the task "
-                    "makes it a result or known at the start"
+                    "makes it a result or known at the start, or sets the deadline by it"
                 )
         if worth == Worth() and max(self.costs.values(), default=0) >= 1:
             raise ValueError(

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from app.errors import InvalidTask
-from app.eventlog.actions import Actions, Worth
+from app.eventlog.actions import RESOURCE, Actions, Worth
 from app.eventlog.decoding import decode
 from app.eventlog.outcomes.kinds import AnyOutcome
 from app.eventlog.outcomes.outcome import Outcome
@@ -63,9 +63,20 @@ class LogSource(Section):
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
             return trace._replace(finished=trace.as_of is None)  # It has one where the log was cut off.
-        finishes = trace.first(self.finished_when) is not None
+        if not self.has_finishing_step(trace):
+            return trace
         may_resume = self.ends_at == "last_event" and not trace.finished
-        return self.until_end(trace)._replace(finished=True, may_resume=may_resume) if finishes else trace
+        return self.until_end(trace)._replace(finished=True, may_resume=may_resume)
+
+    def has_finishing_step(self, trace: Trace) -> bool:
+        return trace.first(self.finished_when) is not None
+
+    def end_of(self, trace: Trace) -> float | None:
+        """When a request's finished trace ended: at its last event, or with no finishing step at `as_of`."""
+        last = self.until_end(trace).events[-1].timestamp
+        if last is None or trace.as_of is None or self.has_finishing_step(trace):
+            return last
+        return max(last, trace.as_of)
 
     def until_end(self, trace: Trace) -> Trace:
         """Where a case ends at its finish, neither later events nor later silence are part of it."""
@@ -106,7 +117,9 @@ class Task(Section):
     @model_validator(mode="after")
     def _actions_are_possible(self) -> Self:
         not_chosen = {self.outcome.label_column, self.value.attribute, *self.features.known_at_start}
-        self.actions.refuse_contradictions(self.value, not_chosen)
+        self.actions.refuse_contradictions(self.value, not_chosen | {self.outcome.limit_column})
+        if self.log.resource == "" and RESOURCE in self.actions.choose.values():
+            raise ValueError('actions.choose: staff cannot choose who does a step, since log.resource is ""')
         return self
 
     @property
@@ -121,6 +134,12 @@ class Task(Section):
             self.value.attribute,
         )
         return tuple(dict.fromkeys(filter(None, named)))
+
+    def lost_in_silence(self, trace: Trace) -> bool:
+        """Whether a request's finished trace had passed its deadline by the `as_of` at which it ended."""
+        if not (trace.finished and trace.as_of and trace.timed and self.outcome.needs_times):
+            return False
+        return bool(self.outcome.settled(trace._replace(finished=False, as_of=self.log.end_of(trace))))
 
     def in_control_group(self, case_id: str | None) -> bool:
         """By a hash, so that replicas, later versions and `score` all agree. Never change it."""

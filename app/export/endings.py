@@ -17,7 +17,7 @@ def with_ending(trace: Trace, undesired: bool, finished_at: float | None, task: 
 
 def logged(trace: Trace, task: Task) -> bool | None:
     """The label that it would have in a log; None if it would be open there."""
-    closed = task.log.close(trace._replace(finished=False))
+    closed = task.log.close(trace._replace(finished=False, as_of=None))
     try:
         return task.outcome.label(closed) if closed.finished else None
     except CounterflowError:

@@ -74,7 +74,8 @@ def _piece(
             left_out[OPEN] += 1
             continue
         # A case that a finishing step closed shows its outcome as it is.
-        if case.closed and (case.reported or logged(trace, task) is None) and case_id in outcomes:
+        declared = case.reported or trace.as_of is not None
+        if case.closed and (declared or logged(trace, task) is None) and case_id in outcomes:
             if (ended := with_ending(trace, *outcomes[case_id][1:], task)) is None:
                 left_out[CONTRADICTED] += 1
                 continue

@@ -22,6 +22,9 @@ from app.service.models import Model
 CLOCK_SKEW_SECONDS = 60
 REORDERED = Notice("events_reordered", "The events were not in time order, so they were sorted by timestamp")
 NOT_STEPS = Notice("not_steps", "Gateways, events and interrupted tasks were left out, as in training.")
+AS_OF_UNUSED = Notice(
+    "as_of_unused", "The case has its finishing step, so it ended at its last event, and not at as_of."
+)
 
 
 class Submitted(NamedTuple):
@@ -60,7 +63,11 @@ def submitted(body: TraceIn, model: Model, may_be_empty: bool = False) -> Submit
     if trace != sent:
         last = trace.events[-1].activity
         warnings += (Notice("past_finish", f"A case ends at {last!r}, so what came after it was left out."),)
-    question = Question(model, trace, body.coverage, body.what_if, warnings, body.from_store)
+    if trace.finished and trace.as_of and trace.timed and log.end_of(trace) != trace.as_of:
+        warnings += (AS_OF_UNUSED,)
+    question = Question(
+        model, trace, body.coverage, body.what_if, warnings, body.from_store, body.reported_outcome
+    )
     return Submitted(question, order, given - len(order))
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from app.errors import CounterflowError
 from app.eventlog.trace import Trace
-from app.prediction.answer import Answer, Notice
+from app.prediction.answer import Answer, Label, Notice
+from app.prediction.endings import with_known_ending
 from app.prediction.predictor import Predictor
 from app.service.limiting import Batcher
 from app.service.models import Model
@@ -27,6 +28,11 @@ class Question(NamedTuple):
     """The trace is no real case, so monitoring and calibration must not see it."""
     warnings: tuple[Notice, ...] = ()
     from_store: bool = False
+    reported: Label | None = None
+    """The stored case's outcome, if /outcomes gave it."""
+
+    def concluded(self, answer: Answer) -> Answer:
+        return with_known_ending(answer, self.trace, self.model.bundle.task, self.reported)
 
 
 class PredictionQueue(Component):
@@ -68,7 +74,7 @@ def answer_prefixes(whole: Question, size: int) -> list[tuple[Question, Answer]]
     traces = [*map(whole.trace.prefix, reversed(range(length - stride, 0, -stride))), whole.trace]
     *earlier, last = whole.model.bundle.part(Predictor).predict(traces, whole.coverage)
     questions = [whole._replace(trace=trace, what_if=True) for trace in traces]
-    return list(zip(questions, [*_naming_unknowns_once(earlier), last], strict=True))
+    return list(zip(questions, [*_naming_unknowns_once(earlier), whole.concluded(last)], strict=True))
 
 
 def _naming_unknowns_once(answers: Iterable[Answer]) -> Iterator[Answer]:
@@ -82,7 +88,8 @@ def _naming_unknowns_once(answers: Iterable[Answer]) -> Iterator[Answer]:
 def _answer_by_one_model(questions: Sequence[Question]) -> Sequence[Answer | CounterflowError]:
     traces, coverages = [each.trace for each in questions], [each.coverage for each in questions]
     try:
-        return questions[0].model.bundle.part(Predictor).predict(traces, coverages)
+        answers = questions[0].model.bundle.part(Predictor).predict(traces, coverages)
+        return list(map(Question.concluded, questions, answers))
     except CounterflowError as error:
         if len(questions) == 1:
             return [error]

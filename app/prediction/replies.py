@@ -113,6 +113,7 @@ def _note_case(call: Call, position: int | None, question: Question, answer: Ans
     )
     if not question.from_store:
         size = len(call.request or "") if position is None else len(trace.events) * USUAL_EVENT
+        closes = trace.finished or question.model.bundle.task.log.has_finishing_step(trace)
         call.submissions.append(
-            Submission(*case, call.request_id, position, call.time, started_at, trace.finished, size)
+            Submission(*case, call.request_id, position, call.time, started_at, closes, size)
         )

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from app.api import limits
 from app.api.fields import Attributes, CaseId, Coverage, Moment, Name, OptionalText, Schema
 from app.api.problems import Problem
-from app.prediction.answer import RemainingTime
+from app.prediction.answer import Label, RemainingTime
 from app.prediction.calibration import DEFAULT_COVERAGE
 from app.prediction.replies import Reply
 
@@ -61,6 +61,8 @@ class TraceIn(Schema):
     )
     from_store: SkipJsonSchema[bool] = False
     """Set by the service where it has filled in a stored case's trace, as the audit record then shows."""
+    reported_outcome: SkipJsonSchema[Label | None] = None
+    """Set likewise, where /outcomes has closed that case."""
 
     @model_validator(mode="after")
     def _has_events_or_history(self) -> Self:

@@ -49,7 +49,9 @@ def advise_regardless(
     """Of the control group too, so only to rank cases by."""
     if (recommender := parts.find(Recommender)) is None:
         return [Advice(none_because=reasons.OUTDATED)] * len(traces)
-    return recommender.advise(traces, answers, coverage)
+    log = parts.task.log
+    marked = [trace._replace(finished=True) if log.has_finishing_step(trace) else trace for trace in traces]
+    return recommender.advise(marked, answers, coverage)
 
 
 class Recommender(Part):

@@ -6,8 +6,11 @@ from urllib.parse import quote
 
 import pytest
 
+from app.eventlog.as_json import iso_time
+from app.units import DAY
 from tests.api.traces import AT_RISK, ATTRIBUTES, SMOOTH, answer, events_of, problem, trace
-from tests.servers import eventually
+from tests.servers import Server, eventually
+from tests.store.test_worklist import retasked
 
 SCORE = {"X-API-Key": "score-secret"}
 
@@ -162,6 +165,64 @@ def test_a_case_closes_in_three_ways_and_stays_closed(client, case_id):
     late = [events_of(each, ["Send reminder"])[0] for each in (stepped, finished, reported)]
     assert feed(client, late) == {"accepted": 3, "duplicates": 0, "closed": 0}
     assert all(stored(client, each)["finished"] for each in (stepped, finished, reported))
+
+
+def test_closing_a_lost_case_by_id_leaves_it_lost(demo_bundle, tmp_path):
+    retasked(demo_bundle, tmp_path / "demo", outcome={"longer_than": "PT10H"})
+    with Server(tmp_path) as server:
+        client = server.client
+        answer(client.post("/events", json={"events": events_of("late")}))
+        for options in ({}, {"finished": True}, {}):
+            assert answer(client.post("/predict", json={"case_id": "late", **options}))["probability"] == 1
+        assert stored(client, "late")["lost"]
+
+
+def test_a_reported_case_is_answered_with_its_outcome(client, case_id):
+    feed(client, events_of(case_id, SMOOTH))
+    client.post("/outcomes", json={"case_id": case_id, "outcome": "undesired"})
+    asked = [answer(client.post(path, json={"case_id": case_id})) for path in ("/predict", "/explain")]
+    used = answer(client.get(f"/audit/{asked[0]['request_id']}"))["request"]
+    for reply in (stored(client, case_id), *asked, answer(client.post("/predict", json=used))):
+        assert (reply["probability"], reply["decision"], reply["reason"]) == (
+            1,
+            "at_risk",
+            "outcome_observed",
+        )
+    assert (
+        asked[1]["no_recommendation_because"]["code"]
+        == asked[1]["none_because"]["code"]
+        == "outcome_observed"
+    )
+
+
+def test_a_finishing_step_alone_ends_the_advice_and_settles_nothing(client, case_id):
+    events = trace([*SMOOTH, "Approved"])["events"]
+    feed(client, [event | {"case_id": case_id} for event in events])
+    sent, by_id = (
+        answer(client.post("/recommend", json=body)) for body in ({"events": events}, {"case_id": case_id})
+    )
+    assert sent["probability"] == by_id["probability"] == stored(client, case_id)["probability"] > 0
+    for reply in (sent, by_id):
+        assert (reply["none_because"]["code"], reply["next"]) == ("finished", [])
+
+
+def test_a_requests_attributes_overrule_those_of_the_first_event(client, case_id):
+    first, *rest = events_of(case_id)
+    feed(client, [first | {"attributes": {"Channel": "broker", "team": "red"}}, *rest])
+    answer(client.post("/predict", json=trace(case_id=case_id)))
+    assert stored(client, case_id)["attributes"] == ATTRIBUTES | {"team": "red"}
+    answer(client.post("/predict", json={"case_id": case_id, "attributes": {"team": "blue"}}))
+    assert stored(client, case_id)["attributes"] == ATTRIBUTES | {"team": "blue"}
+
+
+def test_an_event_that_came_in_a_trace_is_a_duplicate(client, case_id):
+    client.post("/predict", json=trace(AT_RISK[:2], case_id=case_id))
+    assert feed(client, events_of(case_id)) == {"accepted": 4, "duplicates": 2, "closed": 0}
+
+
+def test_an_event_from_the_future_is_refused(client, case_id):
+    events = events_of(case_id, timestamp=iso_time(time.time() + 2 * DAY))
+    assert "events[0].timestamp" in problem(client.post("/events", json={"events": events}), 422)["detail"]
 
 
 def test_an_erasure_takes_the_stored_case_and_leaves_its_neighbour(client, case_id):

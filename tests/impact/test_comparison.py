@@ -51,6 +51,7 @@ def test_short_cases_wait_until_their_cohort_is_old_enough(trial):
     trial.feed(quick, GOOD, first=1)
     found = compared(trial)
     assert (found.control.cases, found.waiting, found.gain) == (0, 2, None)
+    trial.now += 2400 * HOUR
     for number in range(9):  # They move the process's clock on by 100 days.
         trial.feed(f"later-{number}", GOOD, first=2400)
     found = compared(trial)

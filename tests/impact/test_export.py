@@ -15,7 +15,7 @@ from app.cases.stored.intake import take_in
 from app.cli.main import cli
 from app.demo.simulator import simulate
 from app.errors import CounterflowError
-from app.eventlog.as_json import event_json
+from app.eventlog.as_json import event_json, iso_time
 from app.eventlog.formats.formulas import escaped, unescaped
 from app.eventlog.reading import read_log
 from app.export.job import export
@@ -47,6 +47,7 @@ def feed(desk, cases):
         for case in cases
         for index, event in enumerate(case.events)
     ]
+    desk.now = max(desk.now, *(case.events[-1].timestamp for case in cases))
     desk.apply(take_in(events, desk.model.bundle, Call("/events", time=desk.now)))
 
 
@@ -177,3 +178,11 @@ def test_a_due_time_keeps_its_meaning(desk, demo_bundle, tmp_path, due):
     exported(desk, out := tmp_path / "log.csv")
     outcome = desk.model.bundle.task.outcome
     assert outcome.due(read_back(desk, out)[0][case.case_id]) == outcome.due(case) is not None
+
+
+def test_a_case_that_was_closed_after_its_deadline_ends_when_it_was_closed(desk, tmp_path):
+    desk.model = retasked(desk.model.bundle, tmp_path / "model", outcome={"longer_than": "PT6H"})
+    desk.ask("late", AT_RISK, finished=True, as_of=iso_time(closed_at := desk.now))
+    exported(desk, out := tmp_path / "log.csv")
+    assert labels(desk, out) == {"late": True}
+    assert read_back(desk, out)[0]["late"].events[-1].timestamp == closed_at

@@ -55,6 +55,7 @@ class Desk:
         call.mentions = [Mention(case_id, "demo", None)]
         reply = reply_to(call, question, *answer_all([question]))
         journal.commit(self.database, [call.answered(to_json(reply))])
+        return reply
 
     def catch_up(self, outdated_before=0.0):
         while take_turn(self.database, self.model, outdated_before):
@@ -194,6 +195,39 @@ def test_a_later_event_files_the_outcome_again_unless_it_is_past_the_finish(desk
         desk.catch_up()
     assert desk.outcome() == (outcome[0], START + outcome[1] * HOUR)
     assert [row.undesired for row in rows(desk.database, tables.predictions)] == [outcome[0]]
+
+
+@pytest.mark.parametrize(
+    ("activities", "as_of", "outcome"),
+    [
+        (SMOOTH, 7, (True, 7)),
+        (SMOOTH, 5, (False, 5)),
+        (SMOOTH, None, (False, 4)),
+        ([*SMOOTH, "Approved"], 7, (False, 5)),
+    ],
+)
+def test_a_finished_case_ends_at_as_of_unless_it_has_its_finishing_step(
+    desk, tmp_path, activities, as_of, outcome
+):
+    desk.model = retasked(desk.model.bundle, tmp_path / "demo", outcome={"longer_than": "PT6H"})
+    reply = desk.ask("a", activities, finished=True, as_of=as_of and iso_time(START + as_of * HOUR))
+    assert (reply["probability"], reply["reason"]) == (outcome[0], "outcome_observed")
+    assert ("as_of_unused" in str(reply["warnings"])) == ("Approved" in activities)
+    for _ in range(2):
+        desk.catch_up()
+        assert desk.outcome() == (outcome[0], START + outcome[1] * HOUR)
+        desk.ask("a", activities)
+
+
+@pytest.mark.parametrize("taken_over", [False, True])
+def test_a_delayed_retry_does_not_replace_the_trace_that_closed_the_case(desk, taken_over):
+    desk.ask("a", [*AT_RISK, "Declined"])
+    if taken_over:
+        desk.catch_up()
+    desk.ask("a", AT_RISK[:2])
+    desk.catch_up()
+    case = desk.read(lambda db: traces.read(db, desk.model.bundle, ["a"]))["a"]
+    assert (len(case.submitted.events), desk.outcome()[0]) == (7, True)
 
 
 def test_a_reported_outcome_holds_against_the_events(desk):

@@ -86,11 +86,21 @@ async def _fill_in(request: ApiRequest, bodies: list[Any], positions: list[int])
 
 
 def _filled(body: Body, case: StoredCase, bundle: Bundle, request: ApiRequest) -> Body:
-    """What the caller gave holds. A request that adds to the case becomes its latest trace."""
-    stored = trace_json(case.as_of(request.call.time, bundle.task.log))
+    """What the caller gave holds, but cannot move a closed case's end.
+
+    A request that adds to the case becomes its latest trace.
+    """
+    trace = case.as_of(request.call.time, bundle.task)
+    stored = trace_json(trace)
     given = {key: value for key, value in body.items() if value is not None}
+    adds = bool(given.get("attributes") or given.get("finished"))
     if type(added := given.get("attributes")) is dict:
-        given["attributes"] = stored.get("attributes", {}) | added
-    if given.get("finished"):
-        stored.pop("as_of", None)
-    return stored | given | {"from_store": not (added or given.get("finished"))}
+        # On the last step, or any event that holds the same attribute would overrule them.
+        last = stored["events"][max(bundle.routing.steps(trace.activities), default=-1)]
+        present = {name: value for name, value in added.items() if value is not None}
+        last["attributes"], given["attributes"] = last.get("attributes", {}) | present, dict(trace.attributes)
+    if case.closed:
+        given["as_of"] = stored.get("as_of")
+    if case.reported_outcome:
+        given["reported_outcome"] = case.reported_outcome
+    return stored | given | {"from_store": not adds}

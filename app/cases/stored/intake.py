@@ -22,6 +22,7 @@ from app.prediction.questions import read_events, require_sound_times
 from app.prediction.schemas import StepIn
 from app.service.call import Call
 from app.service.recorder import Change
+from app.units import DAY
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -51,6 +52,7 @@ def take_in(given: list[Any], bundle: Bundle, call: Call) -> Change:
     valid, log = ValidEvents(events=given).events, bundle.task.log
     events = read_events(valid, log.timezone)
     require_sound_times(events, timed=True)
+    _require_happened(events, call.time)
     _require_readable(events, bundle)
     by_case: dict[str, list[Event]] = defaultdict(list)
     for sent, event in zip(valid, events, strict=True):
@@ -61,11 +63,19 @@ def take_in(given: list[Any], bundle: Bundle, call: Call) -> Change:
         for before in traces.lock_in_parts(connection, bundle, by_case):
             after = [_extended(case, by_case[case.case_id], log).changed_by(call) for case in before]
             traces.save(connection, bundle.name, after)
-            accepted += sum(len(case.events) for case in after) - sum(len(case.events) for case in before)
+            accepted += sum(case.count_timed_events(log) for case in after)
+            accepted -= sum(case.count_timed_events(log) for case in before)
             closed += sum(case.closed for case in after) - sum(case.closed for case in before)
         return {"accepted": accepted, "duplicates": len(events) - accepted, "closed": closed}
 
     return Change(apply)
+
+
+def _require_happened(events: Sequence[Event], now: float) -> None:
+    """A mistyped year would pass the case's deadline for good. A day allows for a wrong timezone."""
+    for index, event in enumerate(events):
+        if (event.timestamp or now) > now + DAY:
+            raise InvalidTrace(f"events[{index}].timestamp: it is more than a day in the future")
 
 
 def _require_readable(events: Sequence[Event], bundle: Bundle) -> None:
@@ -84,6 +94,6 @@ def _require_readable(events: Sequence[Event], bundle: Bundle) -> None:
 
 def _extended(case: StoredCase, events: list[Event], log: LogSource) -> StoredCase:
     case = case.with_events(events, log)
-    if len(case.trace(log).events if case.submitted else case.events) > limits.EVENTS:
+    if case.count_timed_events(log) > limits.EVENTS:
         raise InvalidTrace(f"events: the case {case.case_id!r} would have more than {limits.EVENTS:,} events")
     return case

@@ -18,7 +18,7 @@ class TraceRow(NamedTuple):
     events: str | None
     """A list of [activity, timestamp, start, resource, attributes]."""
     submitted: str | None
-    """[events, attributes, finished]"""
+    """[events, attributes, finished, as_of]"""
     submitted_at: float | None
     closed_at: float | None
     reported: bool | None
@@ -34,7 +34,7 @@ def as_row(model: str, case: StoredCase, revision: str) -> TraceRow:
         case.request_id,
         revision,
         orjson.dumps(_plain(case.events)).decode() if case.events else None,
-        orjson.dumps((_plain(sent.events), sent.attributes, sent.finished)).decode() if sent else None,
+        _submitted(sent) if sent else None,
         case.submitted_at,
         case.closed_at,
         case.reported,
@@ -45,8 +45,8 @@ def as_row(model: str, case: StoredCase, revision: str) -> TraceRow:
 def as_case(row: TraceRow) -> StoredCase:
     submitted = None
     if row.submitted:
-        events, attributes, finished = orjson.loads(row.submitted)
-        submitted = Trace(_events(events), row.case_id, attributes, finished)
+        events, *rest = orjson.loads(row.submitted)
+        submitted = Trace(_events(events), row.case_id, *rest)
     return StoredCase(
         row.case_id,
         row.time or 0.0,
@@ -59,6 +59,10 @@ def as_case(row: TraceRow) -> StoredCase:
         bool(row.reported),
         row.earlier_end,
     )
+
+
+def _submitted(trace: Trace) -> str:
+    return orjson.dumps((_plain(trace.events), trace.attributes, trace.finished, trace.as_of)).decode()
 
 
 def _plain(events: Sequence[Event]) -> list[tuple[Any, ...]]:

@@ -16,7 +16,7 @@ from app.prediction.schemas import TraceIn
 from app.store.bulk import AnyRow, among, of_cases, use_indexes
 from app.store.tables import audit, submissions
 
-TRACE_KEYS = ("events", "history", "attributes", "finished")
+TRACE_KEYS = ("events", "history", "attributes", "finished", "as_of")
 
 
 class SubmittedTrace(NamedTuple):
@@ -50,7 +50,7 @@ def take(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> l
 
 
 def _decisive(rows: Iterable[AnyRow]) -> list[AnyRow]:
-    """In order. A request makes an earlier one idle if both have the same start and the same `finished`."""
+    """In order. A request makes an earlier one idle if they share their start and whether they close."""
     ordered = sorted(rows, key=lambda row: (row.time, row.id))
     last = {(row.case_id, row.started_at, row.finished): row.id for row in ordered}
     return [row for row in ordered if last[row.case_id, row.started_at, row.finished] == row.id]

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select
 
 from app.api import limits
 from app.bundle.bundle import Bundle
+from app.cases import outcomes
 from app.cases.stored import attribute_names, submissions
 from app.cases.stored.case import StoredCase
 from app.cases.stored.rows import TraceRow, as_case, as_row
@@ -44,6 +45,9 @@ def read(connection: Connection, bundle: Bundle, case_ids: Collection[str]) -> d
     # In this order, a submission that is taken over meanwhile is seen twice, and never missed.
     waiting = submissions.peek(connection, bundle, case_ids)
     cases = _with_submissions(saved(connection, bundle.name, case_ids), waiting, bundle)
+    if reported := [case_id for case_id, case in cases.items() if case.reported]:
+        for case_id, outcome in outcomes.filed(connection, bundle.name, reported).items():
+            cases[case_id] = cases[case_id]._replace(reported_outcome=outcome)
     return {case_id: case for case_id, case in cases.items() if not case.is_empty}
 
 

@@ -75,7 +75,7 @@ def endings(model: Model, closed: Sequence[StoredCase], asked: Collection[str], 
             case,
             started_at=trace.events[0].timestamp if trace.events else None,
             undesired=None if case.reported else _label(trace, task),
-            finished_at=trace.events[-1].timestamp if trace.events and trace.finished else None,
+            finished_at=task.log.end_of(trace) if trace.events and trace.finished else None,
             replayed=replayed[case.case_id],
         )
         for case, trace in zip(closed, traces, strict=True)
@@ -129,8 +129,10 @@ def _truth(
 
 
 def _label(trace: Trace, task: Task) -> bool | None:
+    if not (trace.finished and trace.events):
+        return None
     try:
-        return task.outcome.label(trace) if trace.finished and trace.events else None
+        return task.lost_in_silence(trace) or task.outcome.label(trace)
     except CounterflowError:  # Such as a deadline, in a trace without times.
         return None
 

@@ -42,8 +42,11 @@ class Scored(NamedTuple):
 def score(model: Model, cases: Sequence[StoredCase], now: float) -> list[Scored]:
     """Nothing is recorded or counted."""
     bundle = model.bundle
-    wholes = [case.as_of(now, bundle.task.log) for case in cases]
-    questions = [Question(model, as_modelled(whole, bundle)) for whole in wholes]
+    wholes = [case.as_of(now, bundle.task) for case in cases]
+    questions = [
+        Question(model, as_modelled(whole, bundle), reported=case.reported_outcome)
+        for case, whole in zip(cases, wholes, strict=True)
+    ]
     found = iter(answer_all([question for question in questions if question.trace.events]))
     answers = [next(found) if question.trace.events else NO_STEPS for question in questions]
     answered = {at: answer for at, answer in enumerate(answers) if isinstance(answer, Answer)}
@@ -71,7 +74,7 @@ def _scored(
         "model_version": question.model.bundle.version,
         "case_id": case.case_id,
         **figures,
-        "as_of": iso_time(whole.as_of or now),
+        "as_of": iso_time(whole.as_of or last.timestamp or now),
         "last_activity": last.activity,
         "last_event_at": None if last.timestamp is None else iso_time(last.timestamp),
         "resource": next((event.resource for event in reversed(whole.events) if event.resource), None),
