@@ -10,8 +10,8 @@ from app.recommendations.menu import Menu
 
 UNEXPLAINED = 0.2
 """Cases differ in more ways than the terms hold: by about this share of an effect."""
-CLEAR = 0.6
-"""Of the intervals' margins: at 90%, one standard error."""
+CLEAR = 0.4
+"""The share of the intervals' margins by which waiting must lead."""
 NONE, WAITING = -1, 0
 
 

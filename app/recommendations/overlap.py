@@ -11,6 +11,8 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.recommendations.practice import Practice
 
+RAREST = 0.001
+"""Below this propensity, the few cases that took an option are exceptions that nothing here explains."""
 BANDS = np.arange(-7, 7.1, 0.5)
 """Of a propensity's log-odds."""
 NEARBY_BANDS = 3
@@ -37,4 +39,5 @@ class Overlap(NamedTuple):
         after = self.after_activity[:, option, last_activity[:, None]]
         near = self.near_band[:, option, bands_of(practice.propensity)]
         both_ways = (after.min(axis=0) >= FEWEST_AFTER_ACTIVITY) & (near.min(axis=0) >= FEWEST_NEAR_BAND)
-        return np.minimum(after[0], near[0]), both_ways & (practice.arises >= LIKELY_STEP)
+        is_open = (abs(practice.propensity - 0.5) <= 0.5 - RAREST) & (practice.arises >= LIKELY_STEP)
+        return np.minimum(after[0], near[0]), both_ways & is_open

@@ -20,7 +20,7 @@ OBSERVED = Notice("outcome_observed", "The outcome is settled, so nothing can ch
 FINISHED = Notice("finished", "The case has finished.")
 UNREADABLE = Notice("unknown_activities", "The model has never seen most of this case's activities.")
 NOT_NOW = Notice("not_now", "At a moment like this, similar cases had no choice that the rules allow.")
-NO_GAIN = Notice("no_gain", "Nothing that staff could do now does better than usual practice.")
+NO_GAIN = Notice("no_gain", "The log shows nothing that would now do better than usual practice.")
 TOO_UNCERTAIN = Notice("too_uncertain", "An option may help, but the log holds too little to be sure of it.")
 
 

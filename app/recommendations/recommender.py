@@ -100,14 +100,13 @@ class Recommender(Part):
         if not self.menu.options:
             yield from [Advice(none_because=reasons.NO_ACTIONS)] * len(traces)
             return
-        # No option can take away more risk than the case has.
-        risks = np.clip(risk[:, None] + estimates.risk, 0, 1)
-        effects = estimates.money - self._worth.stake * (risks - risk[:, None])
-        gains, least = Gains.of(effects, estimates.cost, coverage), self._estimator.least_gain
+        change = _within_bounds(risk, estimates.risk)
+        gains = Gains.of(estimates.money - self._worth.stake * change, estimates.cost, coverage)
         possible = self._permissions.among(traces, estimates.possible)
         ahead = Gains.of(estimates.ahead, estimates.cost, coverage)
-        chosen = choose(self.menu, gains, ahead, possible, least).tolist()
-        figures = [gains.mean, gains.mean - gains.margin, gains.mean + gains.margin, risks.mean(axis=0)]
+        chosen = choose(self.menu, gains, ahead, possible, self._estimator.least_gain).tolist()
+        after = (risk[:, None] + change.mean(axis=0)).clip(0, 1)
+        figures = [gains.mean, gains.mean - gains.margin, gains.mean + gains.margin, after]
         rows = np.stack(figures, axis=2).round(DECIMALS).tolist()
         for at, (before, evidence) in enumerate(zip(risk.tolist(), estimates.evidence.tolist(), strict=True)):
             options = {
@@ -117,23 +116,11 @@ class Recommender(Part):
             yield self._advice(options, chosen[at], before)
 
     def _option(self, index: int, figures: list[float], evidence: int, risk: float) -> Option:
-        activity, _, _, resource, attributes = self._events[index]
-        gain, low, high, after = figures
-        option = Option(
-            "do" if activity else "wait",
-            activity or None,
-            resource,
-            attributes,
-            gain,
-            low,
-            high,
-            after,
-            evidence,
-            "",
-        )
-        return option._replace(
-            summary=sentences.describing(self._names[index][1], option, risk, self._priced)
-        )
+        event, (gain, low, high, after) = self._events[index], figures
+        step = event.activity or None, event.resource, event.attributes
+        option = Option("do" if event.activity else "wait", *step, gain, low, high, after, evidence, "")
+        summary = sentences.describing(self._names[index][1], option, risk, self._priced)
+        return option._replace(summary=summary)
 
     def _advice(self, options: dict[int, Option], chosen: int, risk: float) -> Advice:
         ranked = sorted(options, key=lambda index: -options[index].gain)
@@ -152,11 +139,14 @@ class Recommender(Part):
     def _next_steps(self, chances: Floats) -> Iterator[tuple[NextStep, ...]]:
         by_activity = (chances @ self.menu.activity_of_step).round(4)
         likeliest = np.argsort(-by_activity, axis=1, kind="stable")[:, :MOST_NEXT]
-        for ids, own in zip(
-            likeliest.tolist(), np.take_along_axis(by_activity, likeliest, 1).tolist(), strict=True
-        ):
+        for ids, own in zip(likeliest.tolist(), by_activity.tolist(), strict=True):
             yield tuple(
-                NextStep(self.menu.activities[each], chance)
-                for each, chance in zip(ids, own, strict=True)
-                if chance >= LEAST_NEXT
+                NextStep(self.menu.activities[each], own[each]) for each in ids if own[each] >= LEAST_NEXT
             )
+
+
+def _within_bounds(risk: Floats, change: Floats) -> Floats:
+    """No option takes away more risk than the case has. All resamples shrink alike, so no doubt is lost."""
+    mean = change.mean(axis=0)
+    room = np.where(mean < 0, risk[:, None], 1 - risk[:, None])
+    return np.asarray(change * np.minimum(1, room / np.maximum(abs(mean), 1e-9)))

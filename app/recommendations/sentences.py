@@ -33,7 +33,7 @@ def putting_off(subject: str | None) -> str:
 
 def describing(subject: str, option: Option, risk: float, priced: bool) -> str:
     if option.gain_low <= 0 <= option.gain_high:
-        return f"{subject} makes no clear difference. {_evidence(option)}"
+        return f"{subject} has no clear effect in the log. {_evidence(option)}"
     verdict = "better" if option.gain > 0 else "worse"
     return f"{subject} does {verdict} than usual: {_effect(option, risk, priced)}. {_evidence(option)}"
 

@@ -11,7 +11,7 @@ from app.recommendations.features import SHARED
 from app.recommendations.fit.decisions import Columns
 from app.recommendations.menu import Menu
 
-GUESS_COUNTS_AS = 300
+GUESS_COUNTS_AS = 30
 """So many factors: a guess is seldom 0 where an action does nothing, so a plain feature is preferred."""
 
 
@@ -35,7 +35,7 @@ def candidates_by_arm(menu: Menu, layout: Layout, columns: Columns) -> dict[int,
         own = layout.feature(np.flatnonzero(about == activity))
         kinds = [
             ([ONE, layout.expected], 3 * len(arms)),
-            ([layout.guess(index)], GUESS_COUNTS_AS),
+            ([layout.guess(index)], GUESS_COUNTS_AS * len(arms)),
             (list(own), len(own)),
             ([*shared, *layout.opposite(shared)], 2 * len(shared) * len(arms)),
         ]

@@ -15,7 +15,6 @@ from app.recommendations.fit.terms import Surprises, fit_terms, telling_rows
 from app.recommendations.practice import Practice
 
 WIDTH = 32
-STEPS = 750
 LASSO = 0.12
 EXPECTED_CHOICE = 0.15
 """The weight of a moment at which staff did as was foreseen; one at which they did not has 1 more."""
@@ -63,7 +62,7 @@ def fit_effect(
             outputs[..., 0] + outputs[..., 1:].gather(2, taken[rows, None])[..., 0] - target[rows]
         ).square()
 
-    network.fit(decisions, weight, loss, STEPS, LASSO / np.sqrt(decisions.case.max() + 1))
+    network.fit(decisions, weight, loss, LASSO / np.sqrt(decisions.case.max() + 1))
     results = by_arm(network.held_out(decisions))
 
     in_choice = ((arm[:, None] == np.arange(len(menu.arms))) - practice.among_rivals) * menu.rivals.T[arm]

@@ -16,8 +16,7 @@ SPARSE = 24
 """So many rows of each batch are seen as a sparse request would send them."""
 LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.05
-ROWS_A_STEP, FEWEST_STEPS = 20, 200
-"""A small log is learnt in fewer steps."""
+ROWS_A_STEP, FEWEST_STEPS, MOST_STEPS = 33, 200, 1400
 ROWS_AT_ONCE = 4096
 
 Loss = Callable[[Tensor, Tensor], Tensor]
@@ -42,9 +41,9 @@ class Ensemble(nn.Module):
         outputs: Tensor = second @ self.weights[2] + self.biases[2]
         return outputs
 
-    def fit(self, decisions: Decisions, weight: Floats, loss: Loss, steps: int, lasso: float) -> None:
+    def fit(self, decisions: Decisions, weight: Floats, loss: Loss, lasso: float) -> None:
         """The group lasso makes a member do without the inputs that its cases give no reason for."""
-        steps = min(steps, max(len(weight) // ROWS_A_STEP, FEWEST_STEPS))
+        steps = min(max(len(weight) // ROWS_A_STEP, FEWEST_STEPS), MOST_STEPS)
         shares = torch.from_numpy(weight * (decisions.case % FOLDS != np.arange(FOLDS)[:, None]) + 1e-12)
         optimiser = torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         for step, rows in enumerate(torch.split(torch.multinomial(shares, steps * BATCH, True), BATCH, 1)):

@@ -12,7 +12,6 @@ from app.recommendations.overlap import BANDS, LIKELY_STEP, NEARBY_BANDS, Overla
 from app.recommendations.practice import Practice, step_chances
 
 WIDTH = 64
-STEPS = 900
 LASSO = 3e-4
 
 
@@ -24,7 +23,7 @@ def fit_next_steps(menu: Menu, decisions: Decisions) -> tuple[Ensemble, Floats]:
         return -logits.log_softmax(dim=2).gather(2, step[rows, None])
 
     network = Ensemble(decisions, WIDTH, len(menu.steps))
-    network.fit(decisions, decisions.weight, loss, STEPS, LASSO)
+    network.fit(decisions, decisions.weight, loss, LASSO)
     return network, step_chances(network.held_out(decisions)[None])
 
 

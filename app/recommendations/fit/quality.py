@@ -16,7 +16,7 @@ from app.recommendations.practice import Practice
 from app.recommendations.sentences import name_of
 
 Z_90 = 1.645
-MOST_PLACES, MOST_LINES = 3, 20
+MOST_PLACES, MOST_LINES = 2, 20
 Figures = dict[str, Any]
 
 
