@@ -62,6 +62,16 @@ def assert_answers_are_the_predictors(scores, bundle, log, columns):
         assert scores[key].to_list() == [answer[key] for answer in answers]
 
 
+def test_a_running_case_gets_its_recommendation(score, log_with):
+    cases = {"troubled": AT_RISK, "smooth": SMOOTH, "lost": [*AT_RISK, "Withdrawn"]}
+    troubled, smooth, lost = score(log_with(cases)).to_dicts()
+    option = json.loads(troubled["recommendation"])
+    assert option["activity"] == "Send reminder"
+    assert (troubled["recommendation_gain"], troubled["recommendation_summary"]) == (option["gain"], option["summary"])
+    assert smooth["recommendation"] is None
+    assert lost["no_recommendation_because"] == "outcome_observed"
+
+
 def test_every_case_gets_the_predictors_answer(score, demo_task, demo_bundle):
     log = demo_task.log.path
     assert_answers_are_the_predictors(score(log), demo_bundle, log, demo_task.columns)

@@ -62,6 +62,7 @@ def fit_terms(
         fitted = dict(zip(chosen, search.solve(chosen, weight)[0], strict=True))
         for arm, error in enumerate(doubt):
             own = [(term, value) for term, value in fitted.items() if term.arm == arm]
+            # The sign alternates at a pace of the arm's own, so that arms do not err together.
             own.append((Term(arm), error * (-1) ** (resample >> arm % 4)))
             starts[resample, arm] = len(terms)
             terms += [
