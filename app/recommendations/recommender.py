@@ -123,7 +123,7 @@ class Recommender(Part):
         return option._replace(summary=summary)
 
     def _advice(self, options: dict[int, Option], chosen: int, risk: float) -> Advice:
-        ranked = sorted(options, key=lambda index: -options[index].gain)
+        ranked = sorted(options, key=lambda index: (-options[index].gain, index != chosen))
         if chosen == NONE:
             listed = tuple(options[index] for index in ranked)
             return Advice(listed, None, reasons.none_chosen(listed, self._estimator.least_gain))

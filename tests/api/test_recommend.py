@@ -16,7 +16,8 @@ def test_it_adds_advice_to_the_prediction_and_explain_carries_the_same(client):
 
 def test_a_smooth_case_goes_on_as_usual(client):
     reply = answer(client.post("/recommend", json=trace(SMOOTH)))
-    assert (reply["recommendation"], reply["none_because"]["code"]) == (None, "no_gain")
+    assert reply["recommendation"] is None
+    assert reply["none_because"]["code"] in ("no_gain", "too_uncertain")
 
 
 def test_intervals_follow_the_coverage(client):

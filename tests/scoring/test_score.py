@@ -67,7 +67,10 @@ def test_a_running_case_gets_its_recommendation(score, log_with):
     troubled, smooth, lost = score(log_with(cases)).to_dicts()
     option = json.loads(troubled["recommendation"])
     assert option["activity"] == "Send reminder"
-    assert (troubled["recommendation_gain"], troubled["recommendation_summary"]) == (option["gain"], option["summary"])
+    assert (troubled["recommendation_gain"], troubled["recommendation_summary"]) == (
+        option["gain"],
+        option["summary"],
+    )
     assert smooth["recommendation"] is None
     assert lost["no_recommendation_because"] == "outcome_observed"
 

@@ -1,0 +1,1 @@
+"""Recommendations, judged where the truth is known."""
