@@ -29,7 +29,8 @@ class Gains(NamedTuple):
         return cls(mean - costs, error * NormalDist().inv_cdf((1 + coverage) / 2))
 
     def credible(self, least: float) -> Bools:
-        return (self.mean > self.margin) & (self.mean > least)
+        """The interval must clear zero with room to spare: one chance finding would reach many cases."""
+        return (self.mean - self.margin > least / 2) & (self.mean > least)
 
 
 def choose(menu: Menu, gains: Gains, ahead: Gains, possible: Bools, least: float) -> Ints:

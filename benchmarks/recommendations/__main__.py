@@ -11,7 +11,7 @@ from benchmarks.recommendations import bank, demo
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", default=["demo", "bank"])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[3, 2, 1, 0])
     options = parser.parse_args()
     if "demo" in options.parts:
         for table in demo.tables(options.seeds):

@@ -44,7 +44,7 @@ def test_what_is_recommended_truly_helps(unseen):
     gains = np.array([true_gain(trace, option.activity, option.resource) for trace, option in advised])
     assert len(gains) > len(unseen) / 6
     assert gains.mean() > 0.25
-    assert (gains <= 0.005).mean() < 0.06
+    assert (gains <= 0.005).mean() < 0.03
 
 
 def test_intervals_hold_the_true_gain(unseen):
@@ -56,12 +56,13 @@ def test_intervals_hold_the_true_gain(unseen):
     assert np.mean(holds) > 0.87
 
 
-def test_a_recommended_step_is_credible_and_the_first_of_the_options(unseen):
+def test_a_recommended_step_is_credible_and_among_the_options(unseen):
     for _, (options, recommendation, none_because, _) in unseen:
         assert (recommendation is None) != (none_because is None)
         assert list(options) == sorted(options, key=lambda option: -option.gain)
         if recommendation and recommendation.kind == "do":
-            assert recommendation == next(option for option in options if option.gain_low > 0)
+            assert recommendation in options
+            assert recommendation.gain_low > 0
 
 
 @pytest.mark.parametrize(
