@@ -1,6 +1,7 @@
 """How soon each view of the workbench is drawn, and how long the requests behind its figures take.
 
-One server on Postgres holds the demo, with a day of replayed cases, and a model of 400 activities.
+One server on Postgres holds the demo, with a day of replayed cases and 100,000 open ones, and a model of
+400 activities.
 """
 
 import time
@@ -13,12 +14,13 @@ from app.demo.history import last_day
 from app.eventlog.task import read_task
 from app.settings import read_settings
 from app.training.pipeline import train
+from benchmarks.open_cases import fill
 from benchmarks.servers import CACHE, serving
 from benchmarks.tables import markdown
-from tests.web.browser import HOSTILE, VIEWS, chromium, go_to, long_trace, paste, settled, train_wide
+from tests.web.browser import HOSTILE, chromium, go_to, long_trace, paste, settled, train_wide
 
 MODELS = CACHE / "workbench"
-ROUNDS, REQUESTS = 3, 30
+ROUNDS, REQUESTS, OPEN_CASES = 3, 30, 100_000
 
 # The page keeps the time itself, so that the driver's delay is left out. A search may use its whole budget,
 # so "drawn" does not wait for counterfactuals, and "complete" does.
@@ -60,11 +62,16 @@ def tour(browser, url, model, trace):
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         page = context.new_page()
         page.add_init_script(STOPWATCH)
-        page.goto(f"{url}/#case?model={model}")
+        page.goto(f"{url}/#?model={model}")
         times = {"First load": laps(page)}
         if trace:
             paste(page, trace)
-        for view in (*VIEWS[1:], VIEWS[0]):
+        else:
+            page.get_by_role("button", name="Next").first.click()
+            times["Next page"] = laps(page)
+            page.locator("tbody a").first.click()
+            times["Open a case"] = laps(page)
+        for view in ("worklist", "uncertainty", "monitor", "model", "case"):
             times[f"{view.capitalize()} view"] = laps(go_to(page, view))
         page.get_by_label("Remove step 2", exact=True).click()
         return times | {"Edit a step": laps(page)}
@@ -75,10 +82,11 @@ def print_views(url):
         subjects = [("demo", None), ("wide", long_trace())]
         tours = [[tour(browser, url, *subject) for _ in range(ROUNDS)] for subject in subjects]
     columns = [(rounds, lap) for rounds in tours for lap in ("drawn", "complete")]
-    rows = [
-        (action, *(f"{median(each[action][lap] for each in rounds):,.0f}" for rounds, lap in columns))
-        for action in tours[0][0]
-    ]
+
+    def cell(action, rounds, lap):
+        return f"{median(each[action][lap] for each in rounds):,.0f}" if action in rounds[0] else ""
+
+    rows = [(action, *(cell(action, *column) for column in columns)) for action in tours[0][0]]
     print(
         markdown(("Milliseconds", "Demo, drawn", "Demo, complete", "Large, drawn", "Large, complete"), rows)
     )
@@ -120,9 +128,10 @@ def main():
         settings = read_settings(database_url=server.settings["database_url"])
         bundle = load_bundle(MODELS / "demo")
         replay(settings, bundle, *last_day(time.time(), adviser_of(bundle)))
-        print_views(server.url)
-        print()
         print_requests(server.client)
+        print()
+        fill(server, OPEN_CASES)
+        print_views(server.url)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def test_the_monitor_gives_the_impact_and_the_live_quality(page, visit, server):
     }
     page.route("**/impact?*", lambda route: route.fulfill(json=measured))
     expect(tile(visit("monitor"), "Gain for each case")).to_contain_text("+10+2 to +18")
-    expect(tile(page, "Control group")).to_contain_text("30%Of 100 cases")
+    expect(tile(page, "Control group")).to_contain_text("30%Ended badly, of 100 cases")
     [live] = server.client.get("/uncertainty?model=demo&step=1400w").json()
     figures = f"{live['cases_judged']}{live['rate_predicted']:.0%}{live['rate_actual']:.0%}{live['auc']:.3f}"
     expect(region(page, "Live quality").locator("tbody tr")).to_have_text(

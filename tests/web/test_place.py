@@ -56,6 +56,19 @@ def test_the_last_choice_wins_on_a_slow_line(visit, ask, examples):
     expect(page.locator("h1")).to_have_text("Example 2")
 
 
+def test_a_half_typed_field_does_not_carry_its_case_to_the_one_before(visit, examples):
+    page = visit()
+    page.get_by_label("Case", exact=True).select_option("1")
+    settled(page).get_by_label("Amount").press_sequentially("77")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Example 1")
+    assert steps(page) == activities(examples[0]) and "edited" not in page.url
+
+
+def test_a_link_that_was_cut_short_says_so(visit):
+    expect(visit(edited='{"events": [', wait=False).get_by_role("alert")).to_contain_text("cut short")
+
+
 def test_the_buttons_of_an_outdated_answer_do_nothing(page, visit):
     patient = {"budget_ms": 60_000}
     page.route("**/explain", lambda route: route.continue_(post_data=route.request.post_data_json | patient))

@@ -11,7 +11,7 @@ function fromAddress() {
 }
 
 const addressOf = ({ view, ...rest }) =>
-  `#${view}?${new URLSearchParams(Object.entries(rest).filter(([, value]) => value.length <= LONGEST_VALUE))}`;
+  `#${view}?${new URLSearchParams(Object.entries(rest).map(([name, value]) => [name, value.length > LONGEST_VALUE ? "…" : value]))}`;
 
 export const place = () => history.state ?? fromAddress();
 

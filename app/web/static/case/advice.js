@@ -22,7 +22,7 @@ function optionsTables(card, options) {
     table(label, ["Option", "Gain", "Interval", "Risk", "Similar cases"], some.map((option) => [
       optionName(option),
       h("strong", {}, gain.text(option.gain)),
-      [gain.interval(option), whisker(option)],
+      [whisker(option), h("span.interval", {}, gain.interval(option))],
       percent(option.probability),
       number(option.evidence),
     ]));

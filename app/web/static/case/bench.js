@@ -4,7 +4,8 @@
 import { get, post } from "../api.js";
 import { advance, place, redraw, remember } from "../place.js";
 
-const KEYS = ["example", "case", "pasted", "record", "blank", "edited", "step"];
+const SOURCES = ["example", "case", "pasted", "record", "blank"];
+const KEYS = [...SOURCES, "edited", "step"];
 
 const benchIn = (choices) => Object.fromEntries(KEYS.map((key) => [key, choices[key]]));
 
@@ -17,15 +18,18 @@ export function putOnBench(source) {
   advance({ ...source, ...benchIn(source), view: "case" });
 }
 
-export function keepEdit(trace) {
-  keepForUndo();
-  remember({ edited: JSON.stringify(trace), step: null });
-}
-
 export const canUndo = () => earlier.length > 0 || "edited" in place();
 
 /** A reload forgets the single edits, and Undo then takes back all of them. */
 export const undo = () => remember(earlier.pop() ?? { edited: null });
+
+function traceIn(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error("The trace in this address is not whole. The link may have been cut short.");
+  }
+}
 
 /** What the service no longer keeps must leave the address too. */
 function gone() {
@@ -52,7 +56,7 @@ async function pastedCase({ card, may }, pasted, record, signal) {
   }
   if (!pasted) throw gone();
   await requireKept();
-  const asked = JSON.parse(pasted);
+  const asked = traceIn(pasted);
   const { answer: trace } = await post("trace", card, asked, signal);
   return { title: "Pasted trace", requireKept, asked, original: { ...trace, coverage: asked.coverage ?? undefined } };
 }
@@ -68,6 +72,7 @@ function source(session, signal) {
 
 /** Asking about an erased case would store it again, so each round of questions first looks whether it is kept. */
 export async function openBench(session, signal) {
+  const opened = place();
   const { title, original, asked = original, requireKept } = await source(session, signal);
   let looking = null;
   function clearIfGone(error) {
@@ -78,6 +83,12 @@ export async function openBench(session, signal) {
     await (looking ??= requireKept?.().catch(clearIfGone).finally(() => (looking = null)));
     return (await post(path, session.card, body, AbortSignal.any([signal, asking]))).answer;
   }
-  const { edited } = place();
-  return { title, original, asked, ask, trace: edited ? JSON.parse(edited) : original };
+  /** A half-typed field reports its change as it leaves the screen, when the place may already name another case. */
+  function keep(trace) {
+    if (["model", ...SOURCES].some((key) => place()[key] !== opened[key])) return false;
+    keepForUndo();
+    remember({ edited: JSON.stringify(trace), step: null });
+    return true;
+  }
+  return { title, original, asked, ask, keep, trace: opened.edited ? traceIn(opened.edited) : original };
 }

@@ -5,7 +5,6 @@ import { empty, panel, section, slot } from "../panel.js";
 import { place, remember } from "../place.js";
 import { notices, select, verdict } from "../widgets.js";
 import { advice } from "./advice.js";
-import { keepEdit } from "./bench.js";
 import { diff } from "./diff.js";
 import { editor } from "./editor.js";
 import { riskAlong, summary } from "./risk.js";
@@ -29,7 +28,7 @@ export function workspace(card, bench, onEdit) {
   const changes = panel({ title: "What would change the outcome", note: "The model’s association, not proof of cause.", controls: method });
 
   function edit(trace) {
-    keepEdit(trace);
+    if (!bench.keep(trace)) return;
     bench.trace = trace;
     onEdit();
     refresh();

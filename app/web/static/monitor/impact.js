@@ -12,7 +12,7 @@ export function impactTiles(card, impact) {
   const { advised, control, followed, n_advice: given, summary } = impact;
   if (!impact.control_group && !control.cases) return empty(summary);
   const gain = gainFormat(card);
-  const arm = (name, { cases, undesired_rate: rate }) => tile(name, percent(rate), `Of ${count(cases, "case")} ended badly`);
+  const arm = (name, { cases, undesired_rate: rate }) => tile(name, percent(rate), `Ended badly, of ${count(cases, "case")}`);
   return h("div.stack", {},
     h("p", {}, summary),
     tiles(

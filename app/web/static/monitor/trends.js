@@ -30,7 +30,7 @@ export function trends({ rows: given, step }, promise) {
       tile("Outcome known", ofAnswers((row) => row.n_labelled), "The case has ended"),
     ),
     h("div.columns.three", {},
-      chart("Predicted and actual rate", "Of bad endings. A lasting gap suggests that the model is out of date.", {
+      chart("Predicted and actual rate", "Of bad endings. Good advice opens a gap, and so does a model that is out of date.", {
         y: (values) => shares([...values, 0.1]),
         missing: "No outcome is known for these answers yet.",
         series: [

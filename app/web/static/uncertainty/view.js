@@ -28,7 +28,7 @@ function choices(card, events) {
   const features = card.curves[target] ?? [];
   // A number makes the most telling curve, so the strongest one is shown first.
   const first = features.find((each) => card.attributes.numbers.includes(each)) ?? features[0];
-  return { target, features, feature: features.includes(feature) ? feature : first, step: events[step] ? Number(step) : events.length - 1 };
+  return { target, features, feature: features.includes(feature) ? feature : first, step: events[Number(step)] ? Number(step) : events.length - 1 };
 }
 
 export async function uncertaintyView(session, signal) {

@@ -29,6 +29,7 @@ export function worklistView({ card }) {
     function turn(to) {
       remember({ [key]: to.join(" ") });
       loadPage(list, key, query, rows);
+      if (list.element.getBoundingClientRect().top < 0) list.element.scrollIntoView();
     }
     list.load(async (signal) => {
       const { items, total, next } = await cases({ ...query, cursor: cursors.at(-1) }, signal);
