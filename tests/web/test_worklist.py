@@ -101,3 +101,13 @@ def test_due_times_are_shown_and_lost_cases_stand_apart(visit, server, listed):
     expect(tile(page, "Due")).to_contain_text(re.compile("in 7.d"))
     for name in ages:
         server.client.post("/audit/erasures", json={"model": "wide", "case_id": name}).raise_for_status()
+
+
+def test_a_closed_case_shows_the_ending_that_was_reported(visit, server):
+    case = {"model": "demo", "case_id": "reported-bad"}
+    server.client.post("/predict", json=RUNNING | case).raise_for_status()
+    server.client.post("/outcomes", json=case | {"outcome": "undesired"}).raise_for_status()
+    page = visit(case="reported-bad")
+    expect(tile(page, "Risk")).to_have_text("Risk100%Known, not predicted")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    server.client.post("/audit/erasures", json=case).raise_for_status()

@@ -46,7 +46,9 @@ async function storedCase({ card, may }, id, signal) {
   if (!may("work")) throw new Error("Opening a real case shows its data, which takes a key with the role “work”.");
   const requireKept = () => kept(`cases/${encodeURIComponent(id)}`, { model: card.name }, signal);
   const { events, trace_attributes: attributes, finished, as_of: asOf } = await requireKept();
-  return { title: `Case ${id}`, requireKept, original: { case_id: id, attributes, finished, as_of: finished ? undefined : asOf, events } };
+  const original = { case_id: id, attributes, finished, as_of: finished ? undefined : asOf, events };
+  // A closed case is asked about by its id, since its events alone need not show how it ended.
+  return { title: `Case ${id}`, requireKept, original, closed: finished, asked: finished ? { case_id: id } : original };
 }
 
 /** `record` is the audit record of a pasted case's first request. Its erasure shows there, to an admin. */
@@ -73,7 +75,7 @@ function source(session, signal) {
 /** Asking about an erased case would store it again, so each round of questions first looks whether it is kept. */
 export async function openBench(session, signal) {
   const opened = place();
-  const { title, original, asked = original, requireKept } = await source(session, signal);
+  const { title, original, asked = original, closed, requireKept } = await source(session, signal);
   let looking = null;
   function clearIfGone(error) {
     if (error.gone) redraw();
@@ -90,5 +92,5 @@ export async function openBench(session, signal) {
     remember({ edited: JSON.stringify(trace), step: null });
     return true;
   }
-  return { title, original, asked, ask, keep, trace: opened.edited ? traceIn(opened.edited) : original };
+  return { title, original, asked, closed, ask, keep, trace: opened.edited ? traceIn(opened.edited) : original };
 }

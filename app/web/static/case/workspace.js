@@ -42,6 +42,9 @@ export function workspace(card, bench, onEdit) {
     refresh();
   }
 
+  const isClosed = (trace) => bench.closed && trace === bench.original;
+  const subject = (trace) => (isClosed(trace) ? bench.asked : trace);
+
   /** An unedited case is sent as it came, so that its answer has every warning that the API would give. */
   async function predict(trace, signal) {
     const isEdited = trace !== bench.original;
@@ -49,20 +52,20 @@ export function workspace(card, bench, onEdit) {
     const before = isEdited && bench.original.events.length > 0 && ask("predict", bench.asked, signal).catch(() => null);
     return summary(card, trace, await prediction, await before);
   }
-  const recommend = async (trace, signal) => advice(card, await ask("recommend", trace, signal));
+  const recommend = async (trace, signal) => advice(card, await ask("recommend", subject(trace), signal));
   async function chartRisk(trace, signal) {
     const [{ results }, now] = await Promise.all([
-      ask("predict/prefixes", { ...trace, as_of: undefined }, signal),
+      ask("predict/prefixes", { ...trace, as_of: undefined, finished: trace.finished && !isClosed(trace) }, signal),
       trace.as_of && ask("predict", trace, signal),
     ]);
     return riskAlong(card, trace, results, now);
   }
   async function showWhy(trace, signal) {
     // The factors need not wait for a search.
-    return whyChart(await ask("explain", { ...trace, count: 1, budget_ms: 1 }, signal));
+    return whyChart(await ask("explain", { ...subject(trace), count: 1, budget_ms: 1 }, signal));
   }
   async function explain(trace, signal) {
-    const [explanation, shown] = await Promise.all([ask("explain", { ...trace, method: method.value }, signal), prediction.catch(() => null)]);
+    const [explanation, shown] = await Promise.all([ask("explain", { ...subject(trace), method: method.value }, signal), prediction.catch(() => null)]);
     const own = explanation.warnings.filter(({ code }) => !shown?.warnings.some((warning) => warning.code === code));
     return [diff(trace, explanation, adopt), notices(own.map(({ message }) => message))];
   }
