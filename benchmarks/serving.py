@@ -14,14 +14,18 @@ from itertools import chain, count, cycle, islice
 from math import ceil
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 from typing import Any
+from unittest.mock import patch
 
 import psycopg
+from numpy import quantile
 
 from app.bundle.bundle import Bundle, load_bundle
 from app.eventlog.as_json import trace_json
 from app.eventlog.trace import Trace
 from app.prediction.predictor import Predictor
+from app.why.factors import USUAL_EVENTS, why
 from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile, wrk
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, trained
@@ -63,6 +67,26 @@ def one_caller(server: Server, bodies: Sequence[Any], at_risk: Sequence[Any]) ->
             f"{path}, one caller: median / 99th percentile",
             f"{percentile(timings, 50):.1f} / {percentile(timings, 99):.1f} ms",
         )
+
+
+def factors(bundle: Bundle, traces: Sequence[Trace]) -> Iterator[Row]:
+    def contributions(trace: Trace, events: int) -> dict[str, float]:
+        with patch("app.why.factors.USUAL_EVENTS", events):
+            return {factor.feature: factor.contribution for factor in why(bundle, trace).factors}
+
+    milliseconds = [1000 * timeit(partial(why, bundle, trace), number=1) for trace in traces]
+    pairs = [
+        (contributions(trace, USUAL_EVENTS), contributions(trace, 100 * USUAL_EVENTS)) for trace in traces
+    ]
+    errors = [max(abs(quick[name] - slow[name]) for name in slow) for quick, slow in pairs]
+    yield (
+        "`why`, in process: median / 95th percentile",
+        "{:.1f} / {:.1f} ms".format(*quantile(milliseconds, [0.5, 0.95])),
+    )
+    yield (
+        "The largest error of a `why`: median / 95th percentile",
+        "{:.3f} / {:.3f}".format(*quantile(errors, [0.5, 0.95])),
+    )
 
 
 def throughput(server: Server, bundle: Bundle, traces: Sequence[Trace], seconds: int) -> dict[str, float]:
@@ -126,6 +150,7 @@ def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
     bodies = list(map(trace_json, traces))
     answers = bundle.part(Predictor).predict(traces)
     at_risk = [body for body, answer in zip(bodies, answers, strict=True) if answer.predicted == "undesired"]
+    yield from factors(bundle, traces)
     yield from start_up(server)
     in_turn(
         server.port, [post("/explain", at_risk[0] | {"method": "revised_plus", "budget_ms": 60_000}, "warm")]

@@ -10,7 +10,7 @@ import polars as pl
 
 from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import Routing
-from app.eventlog.trace import Trace, Value, events_of
+from app.eventlog.trace import Event, Trace, Value
 
 CASES_AT_ONCE = 5_000
 
@@ -37,7 +37,7 @@ class EventLog:
     def traces(self) -> Iterator[Trace]:
         for part in self.parts(CASES_AT_ONCE):
             fields = (part.events[name].to_list() for name in ("activity", "timestamp", "start", "resource"))
-            events = events_of(*fields, _mappings(part.event_attributes, part.events.height))
+            events = tuple(map(Event, *fields, _mappings(part.event_attributes, part.events.height)))
             bounds = part._bounds()
             names = part.events["case_id"].gather(bounds[:-1])
             shared = part.case_attributes

@@ -1,9 +1,8 @@
 """A case's events, the same whether they came from a file or a request."""
 
 from collections.abc import Iterable, Mapping
-from itertools import repeat
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 Value = str | float | bool
 PADDING = " \t\r\n\u00a0\u2007\u202f\u3000\u200b\ufeff"
@@ -21,11 +20,6 @@ class Event(NamedTuple):
 
 
 _ACTIVITY = attrgetter("activity")
-
-
-def events_of(*columns: Iterable[Any]) -> tuple[Event, ...]:
-    """From one column for each field, without the Python call that `Event` makes for each."""
-    return tuple(map(tuple.__new__, repeat(Event), zip(*columns, strict=True)))
 
 
 class Trace(NamedTuple):

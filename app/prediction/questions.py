@@ -11,7 +11,7 @@ from app.api.fields import all_seconds, seconds
 from app.bundle.bundle import Bundle
 from app.declare.rulebook import Finding, Report
 from app.errors import InvalidTrace
-from app.eventlog.trace import Event, Trace, events_of
+from app.eventlog.trace import Event, Trace
 from app.prediction.answer import Notice
 from app.prediction.histories import events_from_history
 from app.prediction.predictor import Predictor
@@ -102,7 +102,8 @@ def read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event,
         return list(map(dict.get, given, repeat(key), repeat(blank)))  # type: ignore[arg-type]
 
     timestamps, starts = all_seconds(column("timestamp"), zone), all_seconds(column("start"), zone)
-    return events_of(column("activity"), timestamps, starts, column("resource"), column("attributes", {}))
+    columns = column("activity"), timestamps, starts, column("resource"), column("attributes", {})
+    return tuple(map(Event, *columns))
 
 
 def _time_order(events: Sequence[Event]) -> Sequence[int]:

@@ -5,8 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -73,16 +72,16 @@ class Metrics:
             self._decisions.labels(name, decision)
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
-        _series(self._requests, route, status).inc()
-        _series(self._latency, route).observe(seconds)
+        self._requests.labels(route, status).inc()
+        self._latency.labels(route).observe(seconds)
 
     def count_decisions(self, decisions: Iterable[Decided]) -> None:
         for (model, decision, reason, unknown), count in collections.Counter(decisions).items():
-            _series(self._decisions, model, decision).inc(count)
+            self._decisions.labels(model, decision).inc(count)
             if decision == "abstain":
-                _series(self._abstentions, model, reason).inc(count)
+                self._abstentions.labels(model, reason).inc(count)
             if unknown:
-                _series(self._unknown, model).inc(count)
+                self._unknown.labels(model).inc(count)
 
     def exposition(self, health: Health) -> bytes:
         """With several workers, the counters of all of them, read from their shared folder."""
@@ -92,11 +91,6 @@ class Metrics:
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"counterflow_{name}", meaning, labels, registry=self._registry)
-
-
-@cache
-def _series(metric: Counter | Histogram, *labels: object) -> Any:
-    return metric.labels(*labels)
 
 
 def gauge(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from app.cases.stored.case import StoredCase
-from app.eventlog.trace import Event, Trace, events_of
+from app.eventlog.trace import Event, Trace
 
 
 class TraceRow(NamedTuple):
@@ -70,4 +70,4 @@ def _plain(events: Sequence[Event]) -> list[tuple[Any, ...]]:
 
 
 def _events(rows: list[list[Any]]) -> tuple[Event, ...]:
-    return events_of(*zip(*rows, strict=True))
+    return tuple(map(Event._make, rows))
