@@ -7,8 +7,18 @@ from playwright.sync_api import expect
 from app.eventlog.as_json import iso_time
 from app.units import DAY
 from tests.servers import eventually
-from tests.web.browser import LONG_ID, settled
-from tests.web.reading import RUNNING, activities, button, region, risk_of, shown_risk, steps, tile
+from tests.web.browser import LONG_ID, go_to, paste, settled
+from tests.web.reading import (
+    RUNNING,
+    activities,
+    button,
+    on_the_bench,
+    region,
+    risk_of,
+    shown_risk,
+    steps,
+    tile,
+)
 
 
 @pytest.fixture
@@ -84,6 +94,19 @@ def test_a_stored_case_opens_as_of_now_until_it_is_erased(visit, server, listed,
     assert server.client.get("/audit", params={"case_id": "in-a-batch"}).json()["items"] == []
 
 
+def test_a_stored_case_that_was_edited_as_json_goes_with_its_erasure(visit, server):
+    case = {"model": "demo", "case_id": "edited-as-json"}
+    server.client.post("/predict", json=RUNNING | case).raise_for_status()
+    page = visit(role="work", case=case["case_id"])
+    trace = on_the_bench(page)
+    assert steps(paste(page, trace | {"events": trace["events"][:2]})) == activities(RUNNING)[:2]
+    server.client.post("/audit/erasures", json=case).raise_for_status()
+    page.reload()
+    expect(page.get_by_role("alert")).to_have_text("This case is no longer kept.")
+    assert "Register" not in page.url
+    assert server.client.get("/audit", params={"case_id": case["case_id"]}).json()["items"] == []
+
+
 def test_due_times_are_shown_and_lost_cases_stand_apart(visit, server, listed):
     ages = {"savable": 3 * DAY, "lost": 15 * DAY}
     events = [
@@ -110,4 +133,20 @@ def test_a_closed_case_shows_the_ending_that_was_reported(visit, server):
     page = visit(case="reported-bad")
     expect(tile(page, "Risk")).to_have_text("Risk100%Known, not predicted")
     expect(page.get_by_role("alert")).to_have_count(0)
+    ice = region(go_to(page, "uncertainty"), "This case (ICE)")
+    expect(ice).to_contain_text("This case is closed")
+    go_to(page, "case").get_by_label("Finished").uncheck()
+    go_to(page, "uncertainty")
+    expect(ice.locator(".dot").first).to_be_visible()
+    server.client.post("/audit/erasures", json=case).raise_for_status()
+
+
+def test_a_case_that_was_closed_too_late_has_no_time_left(visit, server):
+    case = {"model": "wide", "case_id": "closed-late"}
+    events = [{"activity": "Wait", "timestamp": iso_time(time.time() - 15 * DAY)}]
+    ended = {"events": events, "finished": True, "as_of": iso_time(time.time())}
+    server.client.post("/predict", json=case | ended).raise_for_status()
+    page = visit(model="wide", case="closed-late")
+    expect(tile(page, "Risk")).to_contain_text("100%")
+    expect(tile(page, "Due")).to_contain_text("The deadline was")
     server.client.post("/audit/erasures", json=case).raise_for_status()

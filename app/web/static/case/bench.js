@@ -42,18 +42,24 @@ const kept = (path, query, signal) =>
     throw error.status === 404 ? gone() : error;
   });
 
+const keptCase = (card, id, signal) => kept(`cases/${encodeURIComponent(id)}`, { model: card.name }, signal);
+
 async function storedCase({ card, may }, id, signal) {
   if (!may("work")) throw new Error("Opening a real case shows its data, which takes a key with the role “work”.");
-  const requireKept = () => kept(`cases/${encodeURIComponent(id)}`, { model: card.name }, signal);
+  const requireKept = () => keptCase(card, id, signal);
   const { events, trace_attributes: attributes, finished, as_of: asOf } = await requireKept();
   const original = { case_id: id, attributes, finished, as_of: finished ? undefined : asOf, events };
   // A closed case is asked about by its id, since its events alone need not show how it ended.
   return { title: `Case ${id}`, requireKept, original, closed: finished, asked: finished ? { case_id: id } : original };
 }
 
-/** `record` is the audit record of a pasted case's first request. Its erasure shows there, to an admin. */
-async function pastedCase({ card, may }, pasted, record, signal) {
+/**
+ * `record` is the audit record of a pasted case's first request. Its erasure shows there, to an admin.
+ * `id` names the stored case whose JSON was edited, if it came from one.
+ */
+async function pastedCase({ card, may }, { pasted, record, case: id }, signal) {
   async function requireKept() {
+    if (id && may("work")) await keptCase(card, id, signal);
     if (record && may("admin") && !(await kept(`audit/${encodeURIComponent(record)}`, null, signal)).request) throw gone();
   }
   if (!pasted) throw gone();
@@ -66,8 +72,8 @@ async function pastedCase({ card, may }, pasted, record, signal) {
 /** Its `original` is the trace as the service reads it, and `asked` the body as it came. */
 function source(session, signal) {
   const { example = 1, case: id, pasted, record, blank } = place();
+  if (pasted || record) return pastedCase(session, place(), signal);
   if (id) return storedCase(session, id, signal);
-  if (pasted || record) return pastedCase(session, pasted, record, signal);
   const original = !blank && session.card.examples[example - 1];
   return original ? { title: `Example ${example}`, original } : { title: "New trace", original: { events: [] } };
 }

@@ -1,6 +1,7 @@
 import { post } from "../api.js";
 import { h, put } from "../dom.js";
 import { failure } from "../panel.js";
+import { place } from "../place.js";
 import { button, field } from "../widgets.js";
 
 /** JavaScript would round a whole number past 2^53, such as an engine's key. The service reads its digits as text. */
@@ -27,7 +28,8 @@ export function jsonDialog(card, load) {
       body.model ??= card.name;
       const { answer: trace, requestId } = await post("trace", card, body, signal);
       dialog.close();
-      load({ model: body.model, pasted: JSON.stringify(body), record: trace.case_id && requestId });
+      const isStored = body.model === card.name && trace.case_id === place().case;
+      load({ model: body.model, pasted: JSON.stringify(body), record: trace.case_id && requestId, case: isStored && trace.case_id });
     } catch (error) {
       if (!signal.aborted) put(problem, failure(error));
     }

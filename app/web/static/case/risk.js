@@ -34,8 +34,10 @@ function change(answer, original) {
   return points !== 0 && h(`small.change.${kind}`, {}, ` ${sign} from ${percent(original.probability)}`);
 }
 
-function dueTile({ due_at: due }, { as_of: asOf, events }) {
-  return due ? tile("Due", relative(due, asOf ?? events.at(-1).timestamp), moment(due)) : tile("Due", moment(null), "No clock is running");
+function dueTile({ due_at: due }, { as_of: asOf, events, finished }) {
+  if (!due) return tile("Due", moment(null), "No clock is running");
+  if (finished) return tile("Due", moment(null), `The deadline was ${moment(due)}`);
+  return tile("Due", relative(due, asOf ?? events.at(-1).timestamp), moment(due));
 }
 
 /** `original` is the answer from before any edit, if there has been one. */

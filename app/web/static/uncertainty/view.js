@@ -12,6 +12,7 @@ const TARGETS = { outcome: "Risk", remaining_time: "Remaining time", processing_
 const ICE = { title: "This case (ICE)", note: "Its prediction, if the feature had another value now." };
 const PDP = { title: "All cases (PDP)", note: "The same, averaged over a sample of training cases." };
 const NO_CASE = "Add a step in the Case view to see this for a case.";
+const CLOSED = "This case is closed. Untick Finished in the Case view to see it as if it still ran.";
 
 const pairs = (names) => names.map((name) => [name, name]);
 
@@ -42,6 +43,7 @@ export async function uncertaintyView(session, signal) {
   /** The case's curve, or the reason why it has none. */
   function ice({ target, feature, step }, signal) {
     if (!events.length) return NO_CASE;
+    if (bench.closed && bench.trace.finished && target !== "processing_time") return CLOSED;
     const subject = target === "processing_time" ? beforeStep(bench.trace, step) : bench.trace;
     return bench.ask("uncertainty/ice", { ...subject, feature, target }, signal).catch((error) => {
       if (error.status !== 422) throw error;
