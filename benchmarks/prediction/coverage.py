@@ -69,10 +69,15 @@ def measure(predictor, train, test):
 def _groups(claims, prefixes):
     """Each case counts once in a band, with the share of its prefixes there that were covered."""
     case, traces, undesired, remaining = zip(*prefixes, strict=True)
-    case, undesired, remaining = map(np.array, (case, undesired, remaining))
+    case, undesired, remaining = np.array(case), np.array(undesired), np.array(remaining, float)
     band = band_of(np.array([len(trace.events) for trace in traces]))
     in_time = (claims.low <= remaining) & (remaining <= claims.high)
     kept = claims.may_be_undesired, claims.may_be_desired, in_time
+    concerns = (
+        undesired,
+        ~undesired,
+        ~np.isnan(remaining),
+    )  # A case that never finished has no remaining time.
 
     def group(covered, rows):
         _, own, counts = np.unique(case[rows], return_inverse=True, return_counts=True)
@@ -80,7 +85,7 @@ def _groups(claims, prefixes):
 
     return {
         promise: [group(covered, concerned & (band == each)) for each in range(BANDS - 1)]
-        for promise, covered, concerned in zip(PROMISES, kept, (undesired, ~undesired, True), strict=True)
+        for promise, covered, concerned in zip(PROMISES, kept, concerns, strict=True)
     }
 
 
