@@ -12,8 +12,9 @@ from app.curves.case_features import Feature, case_features
 from app.curves.points import Curve, Point, Target, ice, refined
 from app.errors import Unsupported
 from app.eventlog.trace import Event, Trace, Value
-from app.prediction.answer import Answer
+from app.prediction.answer import Answer, Label
 from app.prediction.calibration import DEFAULT_COVERAGE
+from app.prediction.endings import with_known_ending
 from app.prediction.predictor import Predictor
 from app.processing_time.facts import Facts
 from app.processing_time.model import ProcessingTime
@@ -50,6 +51,7 @@ class Curves(Part):
         parts: Parts,
         step: Event | None = None,
         coverage: float = DEFAULT_COVERAGE,
+        reported: Label | None = None,
     ) -> Curve:
         """Over the values of the partial dependence, so that the two can be laid over each other."""
         grid = [point.value for point in self.pdp(feature, target).points]
@@ -57,7 +59,7 @@ class Curves(Part):
             predictor = parts.part(Predictor)
             varied = case_features(predictor.encoding)[feature]
             current = varied.read(trace)
-            predict = partial(_case_points, predictor, trace, varied, target, coverage)
+            predict = partial(_case_points, predictor, trace, varied, target, coverage, reported)
             points = ice(predict, grid, current)
             if varied.continuous:
                 points = refined(predict, points)
@@ -77,10 +79,14 @@ def _case_points(
     feature: Feature,
     target: Target,
     coverage: float,
+    reported: Label | None,
     grid: Sequence[Value],
 ) -> list[Point]:
-    answers = predictor.predict([feature.set(trace, value) for value in grid], coverage)
-    return [answer_point(target, value, answer) for value, answer in zip(grid, answers, strict=True)]
+    traces = [feature.set(trace, value) for value in grid]
+    return [
+        answer_point(target, value, with_known_ending(answer, varied, predictor.task, reported))
+        for value, varied, answer in zip(grid, traces, predictor.predict(traces, coverage), strict=True)
+    ]
 
 
 def answer_point(target: Target, value: Value, answer: Answer) -> Point:

@@ -24,10 +24,12 @@ class IceIn(TraceIn):
 async def ice(body: IceIn, request: ApiRequest) -> Json:
     """This case's prediction and its uncertainty at each value of a feature."""
     model, may_be_empty = request.model(body.model), body.target == "processing_time"
-    trace = await request.prepare(lambda: submitted(body, model, may_be_empty).question.trace)
+    question = await request.prepare(lambda: submitted(body, model, may_be_empty).question)
     curves, step = model.bundle.part(Curves), read_step(body.next, model) if body.next else None
     curve = await request.service.compute.run(
-        lambda: curves.ice(trace, body.feature, body.target, model.bundle, step, body.coverage)
+        lambda: curves.ice(
+            question.trace, body.feature, body.target, model.bundle, step, body.coverage, question.reported
+        )
     )
     return Json(curve)
 

@@ -195,6 +195,13 @@ def test_a_reported_case_is_answered_with_its_outcome(client, case_id):
     )
 
 
+def test_the_curve_of_a_reported_case_keeps_its_outcome(client, case_id):
+    feed(client, events_of(case_id, SMOOTH))
+    client.post("/outcomes", json={"case_id": case_id, "outcome": "undesired"})
+    curve = answer(client.post("/uncertainty/ice", json={"case_id": case_id, "feature": "Amount"}))
+    assert {point["prediction"] for point in curve["points"]} == {1}
+
+
 def test_a_finishing_step_alone_ends_the_advice_and_settles_nothing(client, case_id):
     events = trace([*SMOOTH, "Approved"])["events"]
     feed(client, [event | {"case_id": case_id} for event in events])
