@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -34,6 +36,16 @@ def test_signing_out_drops_the_key_and_all_data(visit):
     page.go_back()
     expect(page.get_by_label("API key")).to_be_visible()
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_count(0)
+
+
+def test_back_does_not_reach_what_was_open_before_signing_out(visit):
+    page = go_to(paste(visit(), RUNNING), "model")
+    assert "Register" in page.url
+    button(page, "Sign out").click()
+    expect(page.get_by_label("API key")).to_be_visible()
+    page.go_back()
+    expect(page).not_to_have_url(re.compile("Register"))
+    assert page.evaluate("history.state") is None
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,18 @@ def test_a_closed_case_shows_the_ending_that_was_reported(visit, server):
     server.client.post("/audit/erasures", json=case).raise_for_status()
 
 
+def test_an_edit_reopens_a_closed_case(visit, server):
+    case = {"model": "demo", "case_id": "closed-and-edited"}
+    server.client.post("/predict", json=RUNNING | case).raise_for_status()
+    server.client.post("/outcomes", json=case | {"outcome": "undesired"}).raise_for_status()
+    page = visit(case=case["case_id"])
+    page.get_by_label("Amount").fill("7000")
+    page.get_by_label("Amount").press("Tab")
+    expect(page.get_by_label("Finished")).not_to_be_checked()
+    expect(tile(settled(page), "Risk")).not_to_contain_text("Known, not predicted")
+    server.client.post("/audit/erasures", json=case).raise_for_status()
+
+
 def test_a_case_that_was_closed_too_late_has_no_time_left(visit, server):
     case = {"model": "wide", "case_id": "closed-late"}
     events = [{"activity": "Wait", "timestamp": iso_time(time.time() - 15 * DAY)}]

@@ -6,7 +6,7 @@ import { put } from "./dom.js";
 import { modelView } from "./model/view.js";
 import { monitorView } from "./monitor/view.js";
 import { slot } from "./panel.js";
-import { go, link, place, remember } from "./place.js";
+import { forgetEndedVisit, go, link, place, remember } from "./place.js";
 import { signInForm, signOut } from "./sign-in.js";
 import { uncertaintyView } from "./uncertainty/view.js";
 import { options } from "./widgets.js";
@@ -57,6 +57,7 @@ async function drawView(signal) {
 
 function show(content) {
   cancelAll();
+  forgetEndedVisit();
   page.replace(content);
 }
 

@@ -13,19 +13,33 @@ function fromAddress() {
 const addressOf = ({ view, ...rest }) =>
   `#${view}?${new URLSearchParams(Object.entries(rest).map(([name, value]) => [name, value.length > LONGEST_VALUE ? "…" : value]))}`;
 
-export const place = () => history.state ?? fromAddress();
+export const place = () => history.state?.place ?? fromAddress();
+
+/** Each entry of the history names its visit, which lasts until Sign out. */
+const VISIT = "counterflow-visit";
+
+export function endVisit() {
+  sessionStorage.removeItem(VISIT);
+  forgetEndedVisit();
+}
+
+/** Back must not show the next person what an earlier one worked on. */
+export function forgetEndedVisit() {
+  if (history.state && history.state.visit !== sessionStorage[VISIT]) history.replaceState(null, "", location.pathname);
+}
 
 const strings = (choices) => Object.fromEntries(Object.entries(choices).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : [])));
 
 /** Note a choice that the view draws itself. A blank value removes it. */
 export function remember(changes) {
   const next = strings({ ...place(), ...changes });
-  history.replaceState(next, "", addressOf(next));
+  const visit = (sessionStorage[VISIT] ??= `${Math.random()}`);
+  history.replaceState({ visit, place: next }, "", addressOf(next));
 }
 
 /** The same, as a step that Back takes back. */
 export function advance(changes) {
-  history.pushState(place(), "");
+  history.pushState(history.state, "");
   remember(changes);
 }
 

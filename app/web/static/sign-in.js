@@ -1,7 +1,7 @@
 import { dropKey, hasKey, setKey } from "./api.js";
 import { h } from "./dom.js";
 import { failure, section } from "./panel.js";
-import { redraw } from "./place.js";
+import { endVisit, redraw } from "./place.js";
 import { field } from "./widgets.js";
 
 /** For when the service has refused the key, or the lack of one. The address stays, so work goes on where it was. */
@@ -25,6 +25,6 @@ export function signInForm() {
 /** Loading the page anew leaves nothing in its memory, and no case in its address. */
 export function signOut() {
   dropKey();
-  history.replaceState(null, "", location.pathname);
+  endVisit();
   location.reload();
 }

@@ -27,9 +27,13 @@ export function workspace(card, bench, onEdit) {
   const method = select(METHODS, place().method, chooseMethod, { "aria-label": "Method" });
   const changes = panel({ title: "What would change the outcome", note: "The model’s association, not proof of cause.", controls: method });
 
-  function edit(trace) {
+  /** An edit reopens a closed case. Its report would not carry over, and left finished it could read as a good ending. */
+  function edit(changed) {
+    const reopens = isClosed(bench.trace) && changed.finished;
+    const trace = reopens ? { ...changed, finished: false } : changed;
     if (!bench.keep(trace)) return;
     bench.trace = trace;
+    if (reopens) steps.draw();
     onEdit();
     refresh();
   }
