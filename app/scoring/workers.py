@@ -42,7 +42,7 @@ def on_cluster(
         raise Unsupported("--cluster needs Ray: pip install 'counterflow[cluster]'") from error
     try:
         _knock(address)
-        ray.init(address, logging_level="error", log_to_driver=False)
+        _connect(address)
     except (OSError, ValueError, RuntimeError) as error:
         raise Unsupported(f"Cannot reach a Ray cluster at {address}: {error}") from error
     try:
@@ -56,6 +56,19 @@ def on_cluster(
         raise cause if isinstance(cause, CounterflowError) else Unsupported(f"Ray failed: {error}") from error
     finally:
         ray.shutdown()
+
+
+def _connect(address: str, tries: int = 3) -> None:
+    """The server that Ray Client forks for a caller sometimes dies as it starts (ray-project/ray#63202)."""
+    import ray
+
+    try:
+        ray.init(address, logging_level="error", log_to_driver=False)
+    except ConnectionAbortedError:
+        if tries == 1:
+            raise
+        ray.shutdown()
+        _connect(address, tries - 1)
 
 
 def _knock(address: str) -> None:
