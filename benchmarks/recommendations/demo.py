@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from app.demo.advised import after_choice
 from app.demo.files import write_demo
 from app.demo.process import CHOSEN_STEP, CLERKS, DESIRED, POSSIBLE_AFTER, UNDESIRED, moves
 from app.demo.simulator import carry_out, simulate, state_of, true_gain, true_risk
@@ -102,25 +103,12 @@ def _followed(choose, running):
         for trace, choice in zip(running, choose(running), strict=True):
             saved += _gain(trace, choice) if choice else 0
             state = state_of(trace)
-            allowed = _following(moves(state), choice)
+            allowed = after_choice(moves(state), choice)
             move = random.choices(allowed, [each.chance for each in allowed])[0]
             event = carry_out(move, state, trace.events[-1].timestamp, 1.0, random)
             going_on += [trace._replace(events=(*trace.events, event))] * (not move.ends_case)
         running = going_on
     return saved
-
-
-def _following(usual, choice):
-    """The moves that are left once staff have chosen."""
-    if choice is None:
-        return usual
-    activity, resource = choice
-    if resource:
-        return [move._replace(resource=resource) if move.activity == activity else move for move in usual]
-    taken = [
-        move for move in usual if (move.activity if move.activity in POSSIBLE_AFTER else None) == activity
-    ]
-    return taken or usual
 
 
 @cache
@@ -136,8 +124,8 @@ def _least_risk(state):
 
     usual = moves(state)
     steps = {move.activity for move in usual} & POSSIBLE_AFTER.keys()
-    with_each_clerk = (_following(_following(usual, WAIT), (CHOSEN_STEP, clerk)) for clerk in CLERKS)
-    return min(map(risk, (*with_each_clerk, *(_following(usual, (step, None)) for step in steps))))
+    with_each_clerk = (after_choice(after_choice(usual, WAIT), (CHOSEN_STEP, clerk)) for clerk in CLERKS)
+    return min(map(risk, (*with_each_clerk, *(after_choice(usual, (step, None)) for step in steps))))
 
 
 def _coverage(bundle, moments):
