@@ -1,17 +1,16 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 # PyPI's torch for Linux brings several GB of CUDA, which nothing here uses.
 ARG TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /opt/counterflow
 ENV PATH=/opt/counterflow/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
-COPY constraints.txt .
-RUN pip install -c constraints.txt --no-deps --index-url "$TORCH_CPU_INDEX" torch
+RUN pip install --no-deps --index-url "$TORCH_CPU_INDEX" torch
 COPY pyproject.toml README.md ./
 COPY app app
 COPY migrations migrations
-RUN pip install -c constraints.txt .
+RUN pip install .
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/counterflow /opt/counterflow
 RUN useradd --uid 10001 --create-home counterflow && install -d -o counterflow /data
 USER 10001

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 # PyPI's torch for Linux brings several GB of CUDA, which nothing here uses.
@@ -20,13 +20,13 @@ lint: $(VENV)/.dev
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -c constraints.txt --no-deps --retries 0 --timeout 10 --index-url $(TORCH_CPU_INDEX) torch \
+	$(BIN)/pip install -q --no-deps --retries 0 --timeout 10 --index-url $(TORCH_CPU_INDEX) torch \
 		|| echo "PyTorch's CPU index cannot be reached; taking torch from the default index."
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -q -e .
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install -q -e '.[dev]'
 	touch $@

@@ -4,13 +4,12 @@ import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from itertools import islice
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
-from typing_extensions import TypedDict
 
 from app.api.validation import Fault, faults
 from app.errors import CounterflowError, IdempotencyConflict, InvalidRequest, NotFound, Unavailable

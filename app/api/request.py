@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from fastapi import Request
 
@@ -13,7 +13,6 @@ from app.service.models import Model
 from app.service.service import Service
 from app.settings import Role
 
-Result = TypeVar("Result")
 SMALL_BODY = 32 * 1024
 
 
@@ -58,6 +57,6 @@ class ApiRequest(Request):
     def model(self, name: str | None) -> Model:
         return self.call.model(self.service.models, name)
 
-    async def prepare(self, work: Callable[[], Result]) -> Result:
+    async def prepare[Result](self, work: Callable[[], Result]) -> Result:
         """Run work that grows with the body: at once if that is small, and else off the event loop."""
         return work() if len(self.content) <= SMALL_BODY else await self.service.compute.run(work)

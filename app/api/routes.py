@@ -1,9 +1,10 @@
 """The routes that belong to no capability: probes, metrics and the models' cards."""
 
+from typing import TypedDict
+
 from fastapi import Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from typing_extensions import TypedDict
 
 from app.api.cards import Card, model_card
 from app.api.request import ApiRequest

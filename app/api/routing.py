@@ -1,7 +1,7 @@
 """The route class that every route has: it checks the caller's role, and audits all methods but GET."""
 
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
@@ -12,12 +12,11 @@ from app.api.audited import audited, audited_read
 from app.api.request import ApiRequest, Policy
 from app.settings import Role
 
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 READING = frozenset({"GET", "HEAD"})
 DOCUMENTATION = ("/openapi.json", "/docs", "/docs/oauth2-redirect")
 
 
-def requires(
+def requires[Endpoint: Callable[..., Any]](
     role: Role | Literal["public"], *, erases: bool = False, audited: bool = False
 ) -> Callable[[Endpoint], Endpoint]:
     """State who may call a route. It goes under the router's decorator."""

@@ -1,11 +1,10 @@
 """Reading a value in two tries, and pydantic's errors in the caller's terms."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 from pydantic import GetPydanticSchema
 from pydantic_core import CoreSchema, core_schema
-from typing_extensions import TypedDict
 
 # They label the branches of `or_else` in the location of an error.
 _CLEAN, _READ = "\x00clean", "\x00read"

@@ -3,9 +3,9 @@
 import asyncio
 import time
 from collections import deque
+from typing import TypedDict
 
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
 from app.audit import erasure
 from app.service.call import Call

@@ -54,7 +54,7 @@ def positions(connection: Connection, case_id: str, request_id: str) -> list[int
 
 def _rows(
     connection: Connection, selection: Selection, limit: int, after: Cursor | None, newest_first: bool
-) -> Generator[AuditRow, None, None]:
+) -> Generator[AuditRow]:
     order = (audit.c.time, audit.c.request_id)
     query = select(audit).order_by(*(column.desc() if newest_first else column for column in order))
     if selection.case_id is not None:

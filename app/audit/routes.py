@@ -1,10 +1,9 @@
 """The audit log, and erasure from it."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from fastapi import Path, Query, Response
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from app.api import limits
 from app.api.audited import commit

@@ -1,7 +1,7 @@
 """The parts of a bundle. Each capability brings its own, and the bundle knows them only as a `Part`."""
 
 import copy
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self
 
 from app.arrays import Files
 from app.errors import Unsupported
@@ -13,11 +13,8 @@ class Part(Protocol):
     """What a caller is told when the bundle lacks the part."""
 
     @classmethod
-    def load(cls, parts: "Parts") -> Self | None:
+    def load(cls, parts: Parts) -> Self | None:
         """From `parts.files`; None where its own are not among them."""
-
-
-SomePart = TypeVar("SomePart", bound=Part)
 
 
 class Parts:
@@ -27,13 +24,13 @@ class Parts:
         self.task, self.files = task, files
         self._loaded: dict[type[Part], Any] = {}
 
-    def find(self, kind: type[SomePart]) -> SomePart | None:
+    def find[SomePart: Part](self, kind: type[SomePart]) -> SomePart | None:
         if kind not in self._loaded:
             self._loaded[kind] = kind.load(self)
         part: SomePart | None = self._loaded[kind]
         return part
 
-    def part(self, kind: type[SomePart]) -> SomePart:
+    def part[SomePart: Part](self, kind: type[SomePart]) -> SomePart:
         if (part := self.find(kind)) is None:
             raise Unsupported(kind.absent)
         return part
@@ -43,6 +40,6 @@ class Parts:
         replaced._loaded = self._loaded | {type(part): part}
         return replaced
 
-    def unloaded(self) -> "Parts":
+    def unloaded(self) -> Parts:
         """A copy that can be sent to another process."""
         return Parts(self.task, dict(self.files))

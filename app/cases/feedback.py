@@ -1,7 +1,8 @@
 """A case's real outcome coming in."""
 
+from typing import TypedDict
+
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
 from app.api.fields import CaseIn, Moment, seconds
 from app.bundle.bundle import Bundle

@@ -6,8 +6,7 @@ One answer for each case would not do: it weighs short cases up, and they often 
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from app.store.counters import BY_DECISION, RISK_OF_DESIRED, RISK_OF_UNDESIRED, RISKS, Count, Tally
 from app.store.records import Prediction

@@ -4,9 +4,9 @@ import math
 import time
 from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import TypedDict
 
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
 from app.cases.live_quality import Quality, quality_of
 from app.errors import InvalidRequest

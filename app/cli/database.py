@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_database() -> Iterator["Database"]:
+def open_database() -> Iterator[Database]:
     from app.settings import read_settings
     from app.store.database import Database
     from app.store.migrate import migrate

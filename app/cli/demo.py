@@ -50,7 +50,7 @@ def demo(
     main.serve(settings)
 
 
-def _bundle(folder: Path) -> "Bundle":
+def _bundle(folder: Path) -> Bundle:
     from app.bundle.bundle import load_bundle
     from app.bundle.folder import MANIFEST
     from app.demo.files import write_demo
@@ -69,11 +69,11 @@ def _bundle(folder: Path) -> "Bundle":
     return load_bundle(out)
 
 
-def _host(settings: "Settings") -> str:
+def _host(settings: Settings) -> str:
     return "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
 
 
-def _invitation(settings: "Settings") -> str:
+def _invitation(settings: Settings) -> str:
     host = _host(settings)
     address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
     key = ' -H "X-API-Key: $KEY"' if settings.keys() else ""

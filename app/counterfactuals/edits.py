@@ -6,9 +6,7 @@ Positions index the trace before any edit, and a list of edits is in the order o
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import ClassVar, Literal, NotRequired, TypedDict
 
 from app.counterfactuals import phrases
 from app.declare.rule import quoted
@@ -61,10 +59,10 @@ class Edit(ABC):
     def apply(self, draft: EditedTrace) -> None: ...
 
     @abstractmethod
-    def clause(self, trace: Trace, run: Sequence["Edit"]) -> str:
+    def clause(self, trace: Trace, run: Sequence[Edit]) -> str:
         """The words for this edit, which is the first of a `run` of edits that are said together."""
 
-    def continues(self, previous: "Edit") -> bool:
+    def continues(self, previous: Edit) -> bool:
         """Whether it is said together with the edit before it."""
         return False
 
@@ -72,7 +70,7 @@ class Edit(ABC):
         """`submitted` gives an event's position in the request, which need not be in time order."""
         return {"op": self.op, "position": submitted(self.position), "activity": self.activity}
 
-    def smaller(self) -> "Edit | None":
+    def smaller(self) -> Edit | None:
         """An edit that does only a part of this one."""
         return None
 

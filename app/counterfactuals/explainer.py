@@ -52,7 +52,7 @@ class Explainer(Part):
         return cls(parts.files, parts.task, parts.part(Predictor))
 
     @cached_property
-    def revised_plus(self) -> "RevisedPlus":
+    def revised_plus(self) -> RevisedPlus:
         # Only a process that runs this method pays for importing torch.
         from app.counterfactuals.revised_plus.descent import RevisedPlus
 

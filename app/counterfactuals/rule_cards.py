@@ -1,6 +1,6 @@
 """A model's rules, as the API and the training report list them."""
 
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from app.bundle.bundle import Bundle
 from app.counterfactuals.explainer import Explainer

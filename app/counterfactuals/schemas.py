@@ -1,9 +1,8 @@
 """The bodies of /explain and /conformance."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import Field, model_validator
-from typing_extensions import TypedDict
 
 from app.api import limits
 from app.api.fields import Name

@@ -64,7 +64,7 @@ def _case_curves(predictor: Predictor, running: Sequence[tuple[Trace, Trace]]) -
         # One pass of the network serves both targets.
         answers = predictor.predict([features[name].set(trace, v) for trace in subjects for v in grid])
         for target in targets if grid else ():
-            points = list(map(partial(answer_point, target), grid * len(subjects), answers))
+            points = list(map(partial(answer_point, target), grid * len(subjects), answers, strict=True))
             yield Curve(name, target, DEFAULT_COVERAGE, pdp(points))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from app.arrays import Bools, Ints
 from app.declare.templates import BROKEN, TEMPLATES
 
 OTHER, A, B = range(3)
-State = TypeVar("State", bound=Hashable)
 
 
 class Automaton(NamedTuple):
@@ -23,7 +22,9 @@ class Automaton(NamedTuple):
     """No continuation reaches an accepting state."""
 
 
-def explore(start: State, successors: Callable[[State], Sequence[State]]) -> tuple[list[State], Ints]:
+def explore[State: Hashable](
+    start: State, successors: Callable[[State], Sequence[State]]
+) -> tuple[list[State], Ints]:
     """The states that can be reached, and the transitions between their indices."""
     states, index, rows = [start], {start: 0}, []
     for state in states:

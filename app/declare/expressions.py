@@ -39,7 +39,7 @@ class Comparison(NamedTuple):
 
 class Junction(NamedTuple):
     word: Literal["and", "or", "not"]
-    parts: tuple["Expression", ...]
+    parts: tuple[Expression, ...]
 
 
 Expression = Comparison | Junction

@@ -79,7 +79,10 @@ def _implies(premises: Sequence[Shape], conclusion: Shape) -> bool:
 
     def successors(states: tuple[int, ...]) -> list[tuple[int, ...]]:
         following = zip(*(move[state] for move, state in zip(moves, states, strict=True)), strict=True)
-        return [states if any(map(list.__getitem__, dead[1:], each[1:])) else each for each in following]
+        return [
+            states if any(map(list.__getitem__, dead[1:], each[1:], strict=True)) else each
+            for each in following
+        ]
 
     for states in explore((0,) * len(shapes), successors)[0]:
         holds, *premises_hold = (each.accepting[state] for each, state in zip(automata, states, strict=True))

@@ -62,7 +62,7 @@ class Applicant(NamedTuple):
     stretched: bool
 
     @classmethod
-    def of(cls, attributes: Mapping[str, Value]) -> "Applicant":
+    def of(cls, attributes: Mapping[str, Value]) -> Applicant:
         amount, income = float(attributes.get("Amount", 12_000)), float(attributes.get("Income", 48_000))
         return cls(str(attributes.get("Channel", "web")), amount > 20_000, amount > 0.55 * income)
 
@@ -103,7 +103,7 @@ class State(NamedTuple):
     clerk: str | None = None
     """Who checked the documents, until the next main step."""
 
-    def after(self, activity: str, resource: str | None = None) -> "State":
+    def after(self, activity: str, resource: str | None = None) -> State:
         if activity in ROUTE:
             return self._replace(
                 passed=max(self.passed, ROUTE.index(activity) + 1),
@@ -116,10 +116,10 @@ class State(NamedTuple):
         left = frozenset(concern for concern in self.concerns if REMEDIES[concern] != activity)
         return self._replace(concerns=left, tried=self.tried | {activity})
 
-    def silenced(self) -> "State":
+    def silenced(self) -> State:
         return self._replace(concerns=self.concerns | {SILENCE})
 
-    def following(self, move: Move) -> "State":
+    def following(self, move: Move) -> State:
         return (self.silenced() if move.stalled else self).after(move.activity, move.resource)
 
 

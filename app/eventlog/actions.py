@@ -38,7 +38,7 @@ class Actions(Section):
     def columns(self) -> Names:
         return tuple(column for column in self.choose.values() if column != RESOURCE)
 
-    def refuse_contradictions(self, worth: "Worth", not_chosen: Collection[str | None]) -> None:
+    def refuse_contradictions(self, worth: Worth, not_chosen: Collection[str | None]) -> None:
         """`not_chosen` are the columns that hold a result or the deadline, or are known from the start."""
         for activity, column in self.choose.items():
             if column in not_chosen:

@@ -37,7 +37,9 @@ class EventLog:
     def traces(self) -> Iterator[Trace]:
         for part in self.parts(CASES_AT_ONCE):
             fields = (part.events[name].to_list() for name in ("activity", "timestamp", "start", "resource"))
-            events = tuple(map(Event, *fields, _mappings(part.event_attributes, part.events.height)))
+            events = tuple(
+                map(Event, *fields, _mappings(part.event_attributes, part.events.height), strict=True)
+            )
             bounds = part._bounds()
             names = part.events["case_id"].gather(bounds[:-1])
             shared = part.case_attributes
@@ -48,7 +50,7 @@ class EventLog:
             ):
                 yield Trace(events[first:end], name, attributes, as_of=self.open_at.get(name))
 
-    def parts(self, cases: int) -> Iterator["EventLog"]:
+    def parts(self, cases: int) -> Iterator[EventLog]:
         """The log in pieces of so many whole cases."""
         bounds = self._bounds()
         for first, end in pairwise([*bounds[:-1:cases], bounds[-1]]):
@@ -58,13 +60,13 @@ class EventLog:
     def activities(self) -> set[str]:
         return set(self.events["activity"].unique())
 
-    def sample(self, cases: int) -> "EventLog":
+    def sample(self, cases: int) -> EventLog:
         """At most so many whole cases, spread evenly over the file."""
         stride = -(-self.case_count // cases)
         chosen = self.events["case"].rle_id() % stride == 0
         return self._with(lambda frame: frame.filter(chosen) if frame.width else frame)
 
-    def without_repeats(self) -> "EventLog":
+    def without_repeats(self) -> EventLog:
         """Each attribute only where it changes. A value carries forward, so a prediction is the same."""
         case = self.events["case"]
 
@@ -75,7 +77,7 @@ class EventLog:
 
         return replace(self, event_attributes=pl.DataFrame(list(map(changes, self.event_attributes))))
 
-    def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "EventLog":
+    def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> EventLog:
         frames = map(change, (self.events, self.event_attributes, self.case_attributes))
         return replace(self, events=next(frames), event_attributes=next(frames), case_attributes=next(frames))
 

@@ -148,7 +148,7 @@ class Task(Section):
         digest = sha256(f"{self.name}:{case_id}".encode()).digest()
         return int.from_bytes(digest[:6]) < self.actions.control_group * 2**48
 
-    def with_paths(self, log: Path, rules: Path | None) -> "Task":
+    def with_paths(self, log: Path, rules: Path | None) -> Task:
         return self.model_copy(
             update={
                 "log": self.log.model_copy(update={"path": log}),

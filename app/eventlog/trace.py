@@ -60,7 +60,7 @@ class Trace(NamedTuple):
         own = self.activities
         return min(map(own.index, set(own).intersection(activities)), default=None)
 
-    def prefix(self, length: int) -> "Trace":
+    def prefix(self, length: int) -> Trace:
         """The case as it stood, still running, after its first `length` events."""
         return Trace(self.events[:length], self.case_id, self.attributes)
 

@@ -33,12 +33,12 @@ class Labelled(NamedTuple):
     def left_out(self) -> str:
         return "".join(f" {count} were left out: {reason}." for reason, count in self.dropped.items())
 
-    def keeping(self, cases: list[Case], reason: str) -> "Labelled":
+    def keeping(self, cases: list[Case], reason: str) -> Labelled:
         """With only these cases; the others are counted under the reason."""
         dropped = Counter(self.dropped) + Counter({reason: len(self.cases) - len(cases)})
         return Labelled(cases, dict(dropped), self.notes)
 
-    def noting(self, note: str) -> "Labelled":
+    def noting(self, note: str) -> Labelled:
         return self._replace(notes=[*self.notes, note])
 
     def account(self, held_out: int) -> dict[str, object]:

@@ -29,7 +29,7 @@ class Scale(BaseModel):
     ranks: tuple[float, ...]
 
     @classmethod
-    def fit(cls, values: Sequence[float]) -> "Scale":
+    def fit(cls, values: Sequence[float]) -> Scale:
         ranks = np.linspace(0.005, 0.995, 65)
         knots, tied = np.unique(np.quantile(values or [0.0], ranks), return_inverse=True)
         if len(knots) == 1:

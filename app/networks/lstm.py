@@ -54,7 +54,7 @@ class Committee(nn.Module):
         self.output = StackedLinear(HIDDEN[1], OUTPUTS)
 
     @classmethod
-    def from_files(cls, files: Files) -> "Committee":
+    def from_files(cls, files: Files) -> Committee:
         weights = safetensors.torch.load(files["predictor.safetensors"])
         committee = cls(*weights["sizes"].tolist())
         committee.load_state_dict(weights | {"sizes": committee.get_buffer("sizes")})

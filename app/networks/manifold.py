@@ -75,7 +75,7 @@ class Manifold:
         self._reference = reference
 
     @classmethod
-    def from_files(cls, files: Files) -> "Manifold":
+    def from_files(cls, files: Files) -> Manifold:
         stored = safetensors.numpy.load(files["manifold.safetensors"])
         return cls(Autoencoder(files["vae.onnx"], stored["end"].item()), stored["reference"])
 

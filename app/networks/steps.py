@@ -33,7 +33,7 @@ class Steps(NamedTuple):
     value: Floats
     """These two are what the outcome reads; see `Timeline`."""
 
-    def take(self, rows: Ints) -> "Steps":
+    def take(self, rows: Ints) -> Steps:
         return Steps._make(column.take(rows, axis=0) for column in self)
 
 
@@ -60,7 +60,7 @@ class Table(NamedTuple):
     def padded(self, traces: Ints) -> Steps:
         """The chosen traces side by side, header first; the header also pads the shorter ones."""
         length = self.length[traces, None]
-        position = np.arange(max(length.max(), 1) + 1)
+        position = np.arange(length.max(initial=1) + 1)
         return self.steps.take(self.header[traces, None] + np.where(position <= length, position, 0))
 
 
@@ -149,7 +149,7 @@ def _numbers(names: Iterable[str], values: Sequence[Value]) -> list[float]:
     with suppress(ValueError, OverflowError):
         if all(map(math.isfinite, numbers := list(map(float, values)))):
             return numbers
-    return list(map(as_number, names, values))
+    return list(map(as_number, names, values, strict=True))
 
 
 def _looked_up(table: Mapping[Any, int], keys: Sequence[object], otherwise: int) -> Ints:
@@ -159,7 +159,7 @@ def _looked_up(table: Mapping[Any, int], keys: Sequence[object], otherwise: int)
 def as_number(name: str, value: Value) -> float:
     try:
         number = float(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         number = math.nan
     if not math.isfinite(number):
         raise InvalidTrace(f"The attribute {name!r} must be a number, not {str(value)[:40]!r}")

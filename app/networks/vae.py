@@ -30,7 +30,7 @@ class Vae(nn.Module):
         self.output = nn.Linear(STATE + LATENT, tokens)
 
     @classmethod
-    def from_files(cls, files: Files) -> "Vae":
+    def from_files(cls, files: Files) -> Vae:
         weights = safetensors.torch.load(files["vae.safetensors"])
         vae = cls(len(weights["embedding.weight"]))
         vae.load_state_dict(weights)

@@ -102,7 +102,7 @@ class Calibration:
         )
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Calibration":
+    def from_bytes(cls, content: bytes) -> Calibration:
         arrays = safetensors.numpy.load(content)
         scores = {int(name): scores for name, scores in arrays.items() if name.isdigit()}
         outcome, time = (Profiles(*cuts) for cuts in arrays["profiles"].tolist())

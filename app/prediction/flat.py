@@ -1,6 +1,6 @@
 """Answers as the plain JSON values that the API and `counterflow score` write."""
 
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from app.eventlog.as_json import iso_time
 from app.prediction.answer import Answer, Decision, Label, Reason

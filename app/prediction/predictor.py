@@ -55,7 +55,7 @@ class Predictor(Part):
             members = [traces[index] for index in batch.tolist()]
             forecast = self._forecast(members, table, batch, dropout=True)
             signs = forecast.pattern.tolist(), forecast.partial.tolist(), table.unfamiliar[batch].tolist()
-            notices = list(map(self._notices, members, *signs))
+            notices = list(map(self._notices, members, *signs, strict=True))
             for index, notice in no_deadline(self.encoding.outcome, forecast.standing).items():
                 notices[index] += (notice,)
             decisions = self.decide(forecast, coverages[batch])

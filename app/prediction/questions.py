@@ -103,7 +103,7 @@ def read_events(given: Sequence[EventIn | StepIn], zone: tzinfo) -> tuple[Event,
 
     timestamps, starts = all_seconds(column("timestamp"), zone), all_seconds(column("start"), zone)
     columns = column("activity"), timestamps, starts, column("resource"), column("attributes", {})
-    return tuple(map(Event, *columns))
+    return tuple(map(Event, *columns, strict=True))
 
 
 def _time_order(events: Sequence[Event]) -> Sequence[int]:

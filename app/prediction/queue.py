@@ -89,7 +89,7 @@ def _answer_by_one_model(questions: Sequence[Question]) -> Sequence[Answer | Cou
     traces, coverages = [each.trace for each in questions], [each.coverage for each in questions]
     try:
         answers = questions[0].model.bundle.part(Predictor).predict(traces, coverages)
-        return list(map(Question.concluded, questions, answers))
+        return list(map(Question.concluded, questions, answers, strict=True))
     except CounterflowError as error:
         if len(questions) == 1:
             return [error]

@@ -1,8 +1,6 @@
 """An answer as a response holds it, and what is stored of it along with the request's audit row."""
 
-from typing import Any
-
-from typing_extensions import TypedDict
+from typing import Any, TypedDict
 
 from app.eventlog.outcomes.standing import PAUSES
 from app.prediction.answer import Answer

@@ -1,10 +1,9 @@
 """A trace as a request holds it, and the responses that add to a `Reply`."""
 
-from typing import Annotated, Any, NotRequired, Self
+from typing import Annotated, Any, NotRequired, Self, TypedDict
 
 from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation, model_validator, with_config
 from pydantic.json_schema import SkipJsonSchema
-from typing_extensions import TypedDict
 
 from app.api import limits
 from app.api.fields import Attributes, CaseId, Coverage, Moment, Name, OptionalText, Schema

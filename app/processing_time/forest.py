@@ -22,7 +22,7 @@ class Bins(NamedTuple):
     greatest: Floats
 
     @classmethod
-    def fit(cls, targets: Floats, count: int = 96) -> "Bins":
+    def fit(cls, targets: Floats, count: int = 96) -> Bins:
         """Bins are finest in the tails, where the bounds lie. A value that repeats often gets its own."""
         levels = (1 - np.cos(np.linspace(0, np.pi, count + 1)[1:])) / 2
         edges, repeats = np.unique(np.quantile(targets, levels, method="higher"), return_counts=True)

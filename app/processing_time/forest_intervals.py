@@ -22,7 +22,7 @@ class Band(NamedTuple):
     high: Floats
 
     @classmethod
-    def central(cls, bins: Bins, distributions: Floats, coverage: float) -> "Band":
+    def central(cls, bins: Bins, distributions: Floats, coverage: float) -> Band:
         return cls(*bins.quantiles(distributions, [(1 - coverage) / 2, 0.5, (1 + coverage) / 2]).T)
 
     @property
@@ -38,7 +38,7 @@ class Band(NamedTuple):
         missed_by = np.maximum(self.low - truth, 0) + np.maximum(truth - self.high, 0)
         return np.asarray(self.width + 2 / (1 - coverage) * missed_by)
 
-    def corrected(self, correction: float) -> "Band":
+    def corrected(self, correction: float) -> Band:
         """A negative correction narrows the band, but no bound passes the point, nor goes under zero."""
         margin = correction * np.maximum(self.width, NARROWEST)
         return Band(

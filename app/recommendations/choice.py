@@ -22,7 +22,7 @@ class Gains(NamedTuple):
     margin: Floats
 
     @classmethod
-    def of(cls, effects: Floats, costs: Floats, coverage: float) -> "Gains":
+    def of(cls, effects: Floats, costs: Floats, coverage: float) -> Gains:
         """From each resample's effects, and what the options cost beyond usual practice."""
         mean = effects.mean(axis=0)
         error = np.hypot(effects.std(axis=0), UNEXPLAINED * mean)

@@ -27,11 +27,11 @@ class Practice:
         """[moment, arm]: the same for each arm."""
 
     @classmethod
-    def of(cls, menu: Menu, chances: Floats) -> "Practice":
+    def of(cls, menu: Menu, chances: Floats) -> Practice:
         """From the chance of each step."""
         return cls(menu, chances @ np.eye(len(menu.arms))[menu.arm_of_step] + TINY)
 
-    def at(self, moments: Ints) -> "Practice":
+    def at(self, moments: Ints) -> Practice:
         return Practice(self.menu, self.arms[moments])
 
     def over_rivals(self, results: Floats) -> Floats:

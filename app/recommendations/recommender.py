@@ -64,14 +64,16 @@ class Recommender(Part):
         rules = STORED_RULES.validate_json(parts.files[RULES_FILE])
         self._permissions = Permissions(rules, parts.task.log.resource, self._encoding, menu)
         self._events = [menu.event(option) for option in menu.options]
-        self._names = list(map(sentences.name_of, self._events, map(menu.is_conditional, menu.options)))
+        self._names = list(
+            map(sentences.name_of, self._events, map(menu.is_conditional, menu.options), strict=True)
+        )
 
     @classmethod
     def load(cls, parts: Parts) -> Self | None:
         return cls(parts) if DESCRIPTION in parts.files else None
 
     def advise(self, traces: Sequence[Trace], answers: Sequence[Answer], coverage: float) -> list[Advice]:
-        beyond = list(map(reasons.beyond_advice, traces, answers))
+        beyond = list(map(reasons.beyond_advice, traces, answers, strict=True))
         advice = [Advice(none_because=reason) for reason in beyond]
         # A settled case that still runs has a next step too.
         running = [index for index, trace in enumerate(traces) if trace.events and not trace.finished]

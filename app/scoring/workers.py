@@ -4,7 +4,6 @@ import socket
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import cycle
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 import loky
@@ -15,7 +14,6 @@ from app.eventlog.log import EventLog
 from app.scoring.scorer import Scorer
 
 ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-Pending = TypeVar("Pending")
 
 _scorer: Scorer
 
@@ -95,7 +93,7 @@ def _score(part: EventLog) -> pl.DataFrame:
     return _scorer.score(part)
 
 
-def _in_order(
+def _in_order[Pending](
     pending: Iterable[Pending], result: Callable[[Pending], pl.DataFrame], ahead: int
 ) -> Iterator[pl.DataFrame]:
     """Only a few pieces are under way at once, however long the log."""

@@ -3,12 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
 
 from app.errors import Overloaded
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Capacity:
@@ -39,12 +35,12 @@ class BoundedPool:
         self._capacity = Capacity(what, threads + queue)
         self._threads = ThreadPoolExecutor(threads, what)
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    async def run[Result](self, work: Callable[[], Result]) -> Result:
         with self._capacity:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 
-class Batcher(Generic[Item, Result]):
+class Batcher[Item, Result]:
     """Handles together whatever arrived while the last batch ran. A lone item never waits for company."""
 
     def __init__(self, handle: Callable[[list[Item]], Awaitable[Sequence[Result]]], largest: int) -> None:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from prometheus_client import Metric
 from sqlalchemy import select
@@ -33,7 +33,7 @@ PROBE_SECONDS = 3
 class Component:
     """What a capability keeps for as long as a worker runs. It overrides the steps that it needs."""
 
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: Service) -> None:
         self.service = service
 
     async def prepare(self, model: Model) -> Model:
@@ -49,9 +49,6 @@ class Component:
 
     def close(self) -> None:
         pass
-
-
-SomeComponent = TypeVar("SomeComponent", bound=Component)
 
 
 class Service:
@@ -76,7 +73,7 @@ class Service:
             self.close()
             raise
 
-    def component(self, kind: type[SomeComponent]) -> SomeComponent:
+    def component[SomeComponent: Component](self, kind: type[SomeComponent]) -> SomeComponent:
         component: SomeComponent = self._components[kind]
         return component
 

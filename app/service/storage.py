@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -11,7 +11,6 @@ from app.errors import DatabaseUnavailable
 from app.service.limiting import BoundedPool
 from app.store.database import Database
 
-Result = TypeVar("Result")
 TIMEOUT_SECONDS = 10.0
 
 
@@ -20,17 +19,21 @@ class Storage:
         self.database = database
         self._threads = BoundedPool(what, threads, queue=256)
 
-    async def read(self, query: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+    async def read[Result](
+        self, query: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS
+    ) -> Result:
         return await self.run(lambda: _within(self.database.reading(), query), timeout)
 
-    async def write(self, change: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+    async def write[Result](
+        self, change: Callable[[Connection], Result], timeout: float = TIMEOUT_SECONDS
+    ) -> Result:
         return await self.run(lambda: _within(self.database.writing(), change), timeout)
 
-    async def run(self, work: Callable[[], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+    async def run[Result](self, work: Callable[[], Result], timeout: float = TIMEOUT_SECONDS) -> Result:
         return await in_time(self._threads.run(work), timeout)
 
 
-async def in_time(work: Coroutine[Any, Any, Result], timeout: float = TIMEOUT_SECONDS) -> Result:
+async def in_time[Result](work: Coroutine[Any, Any, Result], timeout: float = TIMEOUT_SECONDS) -> Result:
     """It does not wait for the work to be cancelled, which takes an answer from the database too."""
     running = asyncio.create_task(work)
     try:
@@ -42,6 +45,8 @@ async def in_time(work: Coroutine[Any, Any, Result], timeout: float = TIMEOUT_SE
         running.cancel()
 
 
-def _within(connecting: AbstractContextManager[Connection], work: Callable[[Connection], Result]) -> Result:
+def _within[Result](
+    connecting: AbstractContextManager[Connection], work: Callable[[Connection], Result]
+) -> Result:
     with connecting as connection:
         return work(connection)

@@ -73,7 +73,7 @@ class Database:
 def _parse(text: str) -> URL:
     try:
         url = _make_url(text)
-    except (exc.ArgumentError, ProgrammingError, ValueError):
+    except exc.ArgumentError, ProgrammingError, ValueError:
         raise InvalidSettings("COUNTERFLOW_DATABASE_URL is not a database URL") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg", query=POSTGRES_DEFAULTS | dict(url.query))

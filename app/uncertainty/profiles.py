@@ -14,7 +14,7 @@ class Profiles(NamedTuple):
     wide: float
 
     @classmethod
-    def fit(cls, widths: Floats) -> "Profiles":
+    def fit(cls, widths: Floats) -> Profiles:
         return cls(*np.quantile(widths, [0.25, 0.75]).tolist())
 
     def of(self, widths: Floats) -> list[Profile]:

@@ -1,7 +1,8 @@
 """The workbench's page, and what it needs to know of its user."""
 
+from typing import TypedDict
+
 from fastapi.responses import FileResponse
-from typing_extensions import TypedDict
 
 from app.api.request import ApiRequest
 from app.api.routing import guarded_router, requires

@@ -51,7 +51,9 @@ def why(parts: Parts, trace: Trace) -> Why:
     asked = trace._replace(as_of=trace.as_of or trace.events[-1].timestamp)
     risks, present = partial(_risks, predictor, asked, differences), np.ones(len(differences))
     values = shapley_values(risks, present, np.zeros((1, len(present))), USUAL_EVENTS // length)
-    factors = list(map(_factor, differences, values.contributions[:, 0].round(DECIMALS).tolist()))
+    factors = list(
+        map(_factor, differences, values.contributions[:, 0].round(DECIMALS).tolist(), strict=True)
+    )
     base = round(values.value.item() - sum(factor.contribution for factor in factors), DECIMALS)
     return Why(base, sorted(factors, key=lambda factor: -abs(factor.contribution)))
 

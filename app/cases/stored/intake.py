@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import ConfigDict, Field, SkipValidation, with_config
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
 from app.api import limits
 from app.api.fields import CaseId, Moment, Schema

@@ -109,7 +109,7 @@ def _usual(predictor: Predictor, traces: Sequence[Trace]) -> tuple[float, float]
     risks = [Variations(predictor, trace).risk(np.arange(len(trace.events))[None]) for trace in traces]
     return (
         float(np.quantile([each.probability[0] for each in risks] or [0], 0.25)),
-        float(np.quantile([each.members.max() for each in risks] or [0], 0.75)),
+        float(np.quantile([float(each.members.max()) for each in risks] or [0.0], 0.75)),
     )
 
 

@@ -97,7 +97,7 @@ def _scores(space: SearchSpace, variants: list[Variant]) -> list[ServedScore]:
     logits = torch.tensor([*risk.probability, space.predictor.threshold]).logit(1e-6).numpy()
     above = logits[:-1] - logits[-1]
     # Getting under the threshold is not always enough to flip, and until then the hinge must keep pushing.
-    return list(map(ServedScore, np.where(flips, above, above.clip(0)).tolist(), flips.tolist()))
+    return list(map(ServedScore, np.where(flips, above, above.clip(0)).tolist(), flips.tolist(), strict=True))
 
 
 def _until_the_end(probabilities: Tensor) -> Tensor:

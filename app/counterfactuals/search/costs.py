@@ -165,7 +165,7 @@ class CostModel:
             + BROKEN_RULE * broken
         )
         columns = (distance, edit_cost, broken == 0, statistics.total_log_odds(with_edges))
-        return map(PriorCost, *(column.tolist() for column in columns))
+        return map(PriorCost, *(column.tolist() for column in columns), strict=True)
 
     def _evaluate(self, variants: Sequence[Variant]) -> Iterator[Candidate]:
         distance, edit_cost, conforming, _ = map(np.array, zip(*self.estimates(variants), strict=True))
@@ -177,7 +177,7 @@ class CostModel:
         )
         way = WHOLE_WAY / self._way * np.where(risk.on_track, np.maximum(beyond, 0), np.logaddexp(beyond, 0))
         columns = (valid, risk.on_track, risk.probability, distance, edit_cost, low_confidence, way)
-        return map(Candidate, variants, *(column.tolist() for column in columns))
+        return map(Candidate, variants, *(column.tolist() for column in columns), strict=True)
 
 
 def _logit(probability: Floats) -> Floats:

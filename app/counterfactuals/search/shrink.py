@@ -40,7 +40,7 @@ class Shrinking:
         self._trials += self._affordable(map(self._without, accumulate(free, or_)))
         return self._trials
 
-    def following(self) -> "Shrinking | None":
+    def following(self) -> Shrinking | None:
         if better := next(self._costs.ranked(self._trials, self.candidate.cost), None):
             return Shrinking(self._costs, better, self._singly)
         return None if self._singly else Shrinking(self._costs, self.candidate, singly=True)

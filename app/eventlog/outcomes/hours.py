@@ -75,5 +75,5 @@ def business_time(hours: Sequence[str], holidays: Sequence[date], zone: ZoneInfo
     )
     # Where shifts overlap, each begins only once those before it are over.
     edges = np.maximum.accumulate(spans[spans[:, 0].argsort()].ravel())
-    is_closing = np.arange(len(edges)) % 2
+    is_closing = np.arange(len(edges)) % 2.0
     return BusinessTime(edges, (np.diff(edges, prepend=edges[0]) * is_closing).cumsum())

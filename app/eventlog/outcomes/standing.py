@@ -42,7 +42,7 @@ class Timeline(NamedTuple):
             self.value[self.trace, np.maximum.accumulate(given, axis=1)[self.trace, self.length]]
         )
 
-    def until(self, reached: Bools) -> "Timeline":
+    def until(self, reached: Bools) -> Timeline:
         """Each trace ended at the first position that is `reached`: later moments are moved back to it."""
         over = reached[self.trace, self.length]
         return self._replace(
@@ -92,7 +92,14 @@ def judgements_of(standing: Standing) -> list[Judgement]:
     undesired = np.where(standing.settled, standing.undesired, np.array(None)).tolist()
     if (countdown := standing.countdown) is None:
         return [Judgement(each, None, None, None) for each in undesired]
-    return list(map(Judgement, undesired, *map(or_none, (countdown.due, countdown.limit, countdown.left))))
+    return list(
+        map(
+            Judgement,
+            undesired,
+            *map(or_none, (countdown.due, countdown.limit, countdown.left)),
+            strict=True,
+        )
+    )
 
 
 def or_none(values: Floats) -> list[float | None]:

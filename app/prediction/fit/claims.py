@@ -17,7 +17,7 @@ class Claims(NamedTuple):
     remaining: Floats
     high: Floats
 
-    def only(self, rows: Bools) -> "Claims":
+    def only(self, rows: Bools) -> Claims:
         return Claims._make(column[rows] for column in self)
 
 

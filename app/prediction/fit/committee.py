@@ -49,7 +49,7 @@ def fit_committee(examples: Examples, folds: Ints, progress: Progress, seed: int
         list(islice(validation_batches(examples, folds, random), VALIDATION_BATCHES)),
         training_batches(examples, folds, random),
     )
-    steps = np.clip(examples.table.length.sum() // BATCH_STEPS, *STEPS_A_ROUND)
+    steps = int(np.clip(examples.table.length.sum() // BATCH_STEPS, *STEPS_A_ROUND))
     committee = _untrained(examples, held_out)
     average, best, lowest = copy.deepcopy(committee).requires_grad_(False), committee, np.inf
     optimiser = torch.optim.AdamW(committee.parameters(), weight_decay=WEIGHT_DECAY, fused=True)

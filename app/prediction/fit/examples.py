@@ -33,11 +33,11 @@ class Batch(NamedTuple):
     before_outcome: Bools
     remaining: Floats
 
-    def only(self, chosen: Ints | Bools) -> "Batch":
+    def only(self, chosen: Ints | Bools) -> Batch:
         moments = Moments._make(column[chosen] for column in self.moments)
         return Batch._make([self.steps, self.started_at, moments, *(column[chosen] for column in self[3:])])
 
-    def showing(self, times: Bools, resources: Bools, attributes: Bools, starts: Bools) -> "Batch":
+    def showing(self, times: Bools, resources: Bools, attributes: Bools, starts: Bools) -> Batch:
         """The batch as a sparse request would send it. Each flag has one row to a trace."""
         steps = self.steps
         categories, numbers = steps.categories.shape[-1], steps.numbers.shape[-1]
@@ -66,7 +66,7 @@ class Examples:
         self._last_silence = np.array([case.trace.silence for case in cases])
         self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
         gaps = np.nan_to_num(self.table.steps.gap)
-        self._long_gap = max(LONG_GAP * gaps.sum() / self.table.length.sum(), 1)
+        self._long_gap = max(float(LONG_GAP * gaps.sum() / self.table.length.sum()), 1)
 
     @property
     def attribute_count(self) -> int:

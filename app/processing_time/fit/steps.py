@@ -32,7 +32,7 @@ class TimedSteps(NamedTuple):
     case: Ints
 
     @classmethod
-    def of(cls, reader: StepReader, traces: Sequence[Trace]) -> "TimedSteps":
+    def of(cls, reader: StepReader, traces: Sequence[Trace]) -> TimedSteps:
         """Of a large log, the steps of a seeded sample of its cases."""
         found: list[tuple[int, Facts, float]] = []
         for at in np.random.default_rng(0).permutation(len(traces)).tolist():
@@ -46,13 +46,13 @@ class TimedSteps(NamedTuple):
             np.array([at for at, _, _ in found]),
         )
 
-    def take(self, positions: Ints) -> "TimedSteps":
+    def take(self, positions: Ints) -> TimedSteps:
         return TimedSteps([self.facts[at] for at in positions], self.seconds[positions], self.case[positions])
 
-    def sample(self, count: int) -> "TimedSteps":
+    def sample(self, count: int) -> TimedSteps:
         return self.take(np.random.default_rng(0).permutation(len(self.facts))[:count])
 
-    def sparse(self) -> "TimedSteps":
+    def sparse(self) -> TimedSteps:
         """The same steps as a caller with less to tell might send them."""
         attributes = range(len(BUILT_IN), len(self.facts[0]))
         groups = [(ACTIVITY,), (RESOURCE,), NEEDS_START, NEEDS_PAST_TIMES, *((at,) for at in attributes)]

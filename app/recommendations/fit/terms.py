@@ -57,7 +57,7 @@ def fit_terms(
     # Having no term is no proof of having no effect, so resamples also differ by the error of a mean effect.
     doubt = search.mean_effect_errors()
     for resample in range(RESAMPLES):
-        weight = data.weight * random.exponential(size=data.case.max() + 1)[data.case]
+        weight = data.weight * random.exponential(size=int(data.case.max()) + 1)[data.case]
         chosen = search.choose(weight)
         fitted = dict(zip(chosen, search.solve(chosen, weight)[0], strict=True))
         for arm, error in enumerate(doubt):
