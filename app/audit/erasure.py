@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, u
 
 from app.cases import outcomes
 from app.cases.stored import traces
-from app.store.payloads import Payloads, Positions, redacted
+from app.store.payloads import Payloads, Positions, batch_items, redacted
 from app.store.tables import audit, cases, mentions, predictions
 
 TURN_SECONDS = 0.05
@@ -86,8 +86,10 @@ def _redact(connection: Connection, place: Occurrence, now: float) -> None:
         query = select(audit.c.request, audit.c.response).where(record).with_for_update()
         for stored in connection.execute(query):
             kept = redacted(Payloads(*stored), place.positions.__contains__)
+    # A batch keeps its key while it holds other cases, or a retry would count them twice.
+    key = audit.c.idempotency_key if any(batch_items(kept.request)) else None
     connection.execute(
         update(audit)
         .where(record)
-        .values(**kept._asdict(), idempotency_key=None, fingerprint=None, erased_at=now)
+        .values(**kept._asdict(), idempotency_key=key, fingerprint=None, erased_at=now)
     )

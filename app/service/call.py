@@ -6,7 +6,7 @@ from secrets import token_hex
 
 from app.service.metrics import Decided
 from app.service.models import Model, Models
-from app.store.payloads import Payloads, of_answer, of_refusal
+from app.store.payloads import Payloads, batch_items, case_ids, of_answer, of_refusal
 from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction, Submission
 
 
@@ -54,11 +54,23 @@ class Call:
             row = row._replace(idempotency_key=self.idempotency_key, fingerprint=self.fingerprint)
         return Entry(row, self._mentions(), self.predictions, self.latest, self.submissions)
 
+    def repeats(self, first: AuditRow) -> bool:
+        """A batch loses its fingerprint with an erased case, and is then known by the cases that remain."""
+        if first.erased_at is None:
+            return first.fingerprint == self.fingerprint
+        kept, sent = batch_items(first.request), batch_items(self.request)
+        rest = [item for item, own in zip(sent, kept, strict=False) if own is not None]
+        return len(sent) == len(kept) and case_ids(rest) == case_ids(kept)
+
     def replayed(self, first: AuditRow) -> Entry:
         row = self._row(first.status, Payloads(first.request, first.response))._replace(
             model=first.model, model_version=first.model_version, calibration=first.calibration
         )
-        return Entry(row, self._mentions())
+        if first.erased_at is None:
+            return Entry(row, self._mentions())
+        remaining = {at for at, item in enumerate(batch_items(first.request)) if item is not None}
+        mentions = [mention for mention in self.mentions if mention.position in remaining]
+        return Entry(row._replace(erased_at=first.erased_at), mentions)
 
     def refused(self, status: int, response: str) -> Entry:
         kept = of_refusal(self.body, Payloads(self.request, response), self._named())

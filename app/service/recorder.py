@@ -73,7 +73,7 @@ class Recorder:
             first = await self._storage.read(lambda db: journal.find(db, idempotency_key=key))
         if first is None:
             return None
-        if first.fingerprint != call.fingerprint:
+        if not call.repeats(first):
             raise IdempotencyConflict("Idempotency-Key: it was first used with another body")
         if call.erases:  # Its first attempt may have left bytes behind.
             await self._scrub()

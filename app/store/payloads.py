@@ -70,6 +70,16 @@ def redacted(payloads: Payloads, hidden: Callable[[int], bool]) -> Payloads:
     return Payloads(payloads.request and _text(body), payloads.response and _text(answer))
 
 
+def batch_items(request: str | None) -> list[Any]:
+    """An erased one is None. A body that is no batch has none."""
+    body = orjson.loads(request or "{}")
+    return body[key] if (key := batch_key(body)) else []
+
+
+def case_ids(items: list[Any]) -> list[bytes]:
+    return CASE_IDS.findall(orjson.dumps(items))
+
+
 def _digest_unless_tied(item: Any, is_named: bool) -> Any:
     text = orjson.dumps(item)
     return item if item is None or (is_named and _names_one_case(text)) else _digest(text)

@@ -86,6 +86,23 @@ def test_a_retried_batch_keeps_no_more_than_the_first(server, client, case_id):
     assert case_id not in everything_stored(server)
 
 
+def test_a_retry_after_part_of_its_batch_was_erased_stores_nothing_again(server, client, case_id):
+    other = f"other-{case_id[5:]}"
+
+    def send(*case_ids):
+        body = {"traces": [trace(case_id=each) for each in case_ids]}
+        return client.post("/predict/batch", json=body, headers={"Idempotency-Key": other})
+
+    first = answer(send(case_id, other))
+    answer(erase(client, case_id))
+    assert answer(send(case_id, other))["results"] == [None, first["results"][1]]
+    assert case_id not in everything_stored(server)
+    assert problem(send("A", "B"), 409)["code"] == "idempotency_conflict"
+    erased = answer(erase(client, other))
+    assert (erased["requests"], erased["predictions"]) == (2, 1)
+    assert "idempotent-replayed" not in send("A", "B").headers
+
+
 def test_an_erasure_is_no_success_while_a_reader_keeps_the_bytes_on_disk(server, client, case_id):
     if not server.settings["database_url"].startswith("sqlite"):
         pytest.skip("only SQLite's files are scrubbed")
