@@ -12,10 +12,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from app.service.models import Model
+from app.store.counters import BY_DECISION
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 LATENCY_BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
-DECISIONS = ("at_risk", "on_track", "abstain")
 
 
 class Decided(NamedTuple):
@@ -68,7 +68,7 @@ class Metrics:
     def add_model(self, name: str) -> None:
         """A series that starts at zero lets `rate` see its first rise."""
         self._unknown.labels(name)
-        for decision in DECISIONS:
+        for decision in BY_DECISION:
             self._decisions.labels(name, decision)
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
