@@ -15,6 +15,10 @@ class ServedCommittee:
         self._session = open_session(files["predictor.onnx"])
         self._masks = safetensors.numpy.load(files["dropout.safetensors"])["masks"]
 
+    def blank(self, moments: int) -> Floats:
+        """In place of outputs that nothing will read."""
+        return np.zeros((self._masks.shape[1], 2, moments, self._session.get_outputs()[0].shape[-1]))
+
     def run(self, inputs: Inputs, *, dropout: bool) -> Floats:
         """[member, sample, moment, output]. Sample 0 is the pass without dropout."""
         masks = self._masks if dropout else self._masks[:1]

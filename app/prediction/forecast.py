@@ -66,7 +66,10 @@ class Forecaster:
 
     def __call__(self, padded: Steps, started_at: Floats, moments: Moments, *, dropout: bool) -> Forecast:
         inputs, situation = read_moments(self.encoding, padded, started_at, moments)
-        outputs = self._committee.run(inputs, dropout=dropout)
+        if (moments.finished & situation.standing.settled).all():  # Nothing is left to predict.
+            outputs = self._committee.blank(len(moments.length))
+        else:
+            outputs = self._committee.run(inputs, dropout=dropout)
         patterns = patterns_of(moments, situation, self.encoding.horizon)
         partial = situation.has_attributes & situation.lacks_attributes
         return Forecast(outputs, patterns, bands_of(moments), partial, situation.standing)

@@ -131,3 +131,9 @@ def test_every_kind_settles_either_way(demo_bundle, outcome, ends_at, sent, sett
     given = answer(Parts(task, demo_bundle.files).part(Predictor), trace)
     assert (given["probability"] if given["reason"] == "outcome_observed" else None) == settled
     assert task.outcome.settled(trace) == settled
+
+
+def test_a_case_that_is_over_gets_one_answer_with_and_without_the_network(predictor):
+    over = ticket(Call=-1, Open=0, Work=1, Resolve=25, Close=50)._replace(finished=True)
+    beside_a_running_one = predictor.predict([over, ticket(Call=-1, Open=0)])[0]
+    assert answer(predictor, over) == flat_answer(beside_a_running_one)
