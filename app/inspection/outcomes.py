@@ -17,7 +17,7 @@ UNWELCOME = re.compile(
     re.IGNORECASE,
 )
 VERDICT = re.compile(r"label|outcome|result|target|decision", re.IGNORECASE)
-RAREST, COMMON, UNUSUAL, COMMONEST = 0.02, 0.1, 0.3, 0.9
+RAREST, COMMON, UNUSUAL, HALF, COMMONEST = 0.02, 0.1, 0.3, 0.5, 0.9
 NEARLY_ALWAYS = 0.9
 OF_A_FORM, MOST_STEPS = 5, 4
 
@@ -39,17 +39,19 @@ class StepCandidate(CandidateOutcome):
 def candidate_outcomes(
     log: EventLog, steps: pl.DataFrame, endings: Endings, timing: Timing | None
 ) -> list[CandidateOutcome]:
-    """A label; else a bad ending or a common setback; else a deadline. Rare setbacks are only offered."""
+    """A label; else a bad ending, a setback or a return, unless it is rare; else a deadline."""
     total, share_of = log.case_count, case_shares(steps)
     labels = _labels(log, total)
     setbacks = _setbacks(steps, share_of, endings.names)
+    if not setbacks and timing and timing.after_finish:
+        setbacks = _returns(steps, share_of, endings.names)[:1]
     openers = {
         step.activity: step.share for step in shares(steps.filter(pl.col("before").is_null())["activity"])
     }
     unusual = [
         name
         for name, share in share_of.items()
-        if RAREST <= share <= (COMMONEST if UNWELCOME.search(name) else 0.5)
+        if RAREST <= share <= (COMMONEST if UNWELCOME.search(name) else HALF)
         and name not in setbacks
         and openers.get(name, 0) < share / 2  # Nothing comes before it to predict it from.
     ]
@@ -73,6 +75,18 @@ def _setbacks(steps: pl.DataFrame, share_of: dict[str, float], endings: list[str
     common = [name for name in unwelcome if COMMON <= share_of[name] <= COMMONEST]
     chosen = [name for name in endings if name in unwelcome] or common[:1]
     return list(dict.fromkeys(cause for name in chosen for cause in _causes(steps, name, unwelcome)))
+
+
+def _returns(steps: pl.DataFrame, share_of: dict[str, float], endings: list[str]) -> list[str]:
+    """Steps with which some cases come back after their end. A deadline would time the wait for them."""
+    after_end = steps.filter(is_one_of(endings).cum_max().over("case") & ~is_one_of(endings))
+    late = dict(after_end.group_by("activity").agg(pl.col("case").n_unique()).rows())
+    total = steps["case"].n_unique()
+    return [
+        name
+        for name, share in share_of.items()
+        if COMMON <= share <= HALF and late.get(name, 0) >= NEARLY_ALWAYS * share * total
+    ]
 
 
 def _causes(steps: pl.DataFrame, name: str, unwelcome: list[str]) -> list[str]:

@@ -118,6 +118,13 @@ def test_an_ending_is_found_behind_bookkeeping_and_before_a_late_return(tmp_path
     assert "82% of the time comes after the finish" in text
 
 
+def test_a_late_return_is_the_guess_and_not_a_deadline_that_times_the_wait_for_it(tmp_path):
+    stay = [("Admit", 0), ("Treat", 5), ("Release", 50)]
+    cases = [[*stay, ("Back", 900 + n)] if n % 4 == 0 else stay for n in range(200)]
+    text = inspect(write_log(tmp_path / "stays.csv", cases))
+    assert tomllib.loads(text)["outcome"] == {"activity": ["Back"]}
+
+
 def test_names_stay_text_in_every_comment_and_offer(tmp_path):
     odd = 'Wait for user"]\nname = "x\x1b[2J\\ \u202e'
     cases = [
