@@ -106,6 +106,7 @@ def test_the_worklist_orders_filters_and_pages(client, case_id):
     second = listed(client, case_id, 7, limit=4, cursor=first["next"])
     assert (first["items"] + second["items"], second["next"]) == (whole, None)
     listed(client, case_id, 3, where="org:team:blue")
+    listed(client, case_id, 3, where="org:team: blue ")
     [only] = listed(client, case_id, 1, where=["org:team:red", "size:2", "resource:Clerk 1"])["items"]
     assert (only["case_id"], only["last_activity"]) == (f"{case_id}-2", AT_RISK[2])
     listed(client, case_id, sum(item["decision"] == "abstain" for item in whole), decision="abstain")

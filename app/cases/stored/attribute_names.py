@@ -32,6 +32,7 @@ def note(connection: Connection, model: str, cases: Iterable[StoredCase]) -> Non
     insert_all(connection, BulkInsert(attribute_names, rows, "ON CONFLICT DO NOTHING"))
 
 
-def any_known(connection: Connection, model: str, names: Iterable[str]) -> bool:
-    named = among(connection, attribute_names.c.digest, map(_digest, names))
-    return connection.scalar(select(attribute_names.c.digest).filter_by(model=model).where(named)) is not None
+def known(connection: Connection, model: str, names: Iterable[str]) -> list[str]:
+    by_digest, digest = {_digest(name): name for name in names}, attribute_names.c.digest
+    query = select(digest).filter_by(model=model).where(among(connection, digest, by_digest))
+    return [by_digest[found] for found in connection.scalars(query)]

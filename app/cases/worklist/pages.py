@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import orjson
 from pydantic import Field, PlainValidator, TypeAdapter, WithJsonSchema
-from sqlalchemy import ColumnElement, Connection, case, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select, tuple_
 
 from app.api import limits
 from app.api.fields import Schema
@@ -14,7 +14,7 @@ from app.bundle.bundle import Bundle
 from app.cases.stored import attribute_names, traces
 from app.cases.worklist import items
 from app.cases.worklist.items import Item
-from app.cases.worklist.tags import RESOURCE, names_in, tag
+from app.cases.worklist.tags import RESOURCE, readings
 from app.errors import InvalidRequest
 from app.prediction.answer import Decision
 from app.service.models import Model
@@ -87,16 +87,16 @@ def _conditions(
     if query.q:
         yield worklist.c.folded_id.contains(query.q.strip().casefold(), autoescape=True)
     for pair in query.where:
-        _require_known(connection, bundle, pair)
-        yield worklist.c.tags.like(f"%{tag(pair)}%")
+        yield or_(*(worklist.c.tags.like(f"%{tag}%") for tag in _tags(connection, bundle, pair)))
 
 
-def _require_known(connection: Connection, bundle: Bundle, pair: str) -> None:
-    if not (names := names_in(pair)):
+def _tags(connection: Connection, bundle: Bundle, pair: str) -> set[str]:
+    if not (tags := readings(pair)):
         raise InvalidRequest("where: it must be name:value, such as team:blue")
-    is_declared = not {RESOURCE, *bundle.task.columns}.isdisjoint(names)
-    if not (is_declared or attribute_names.any_known(connection, bundle.name, names)):
-        raise InvalidRequest(f"where: no case has had an attribute named {names[0]!r}")
+    known = {RESOURCE, *bundle.task.columns, *attribute_names.known(connection, bundle.name, tags)}
+    if known.isdisjoint(tags):
+        raise InvalidRequest(f"where: no case has had an attribute named {next(iter(tags))!r}")
+    return {tags[name] for name in known & tags.keys()}
 
 
 def _items(connection: Connection, model: Model, rows: Sequence[AnyRow], now: float) -> list[Item]:
