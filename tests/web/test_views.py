@@ -123,6 +123,9 @@ def test_the_rules_can_be_searched(visit, server):
     found = [rule for rule in named if "offer" in rule and "Lower" in rule]
     assert 0 < len(found) < len(named)
     expect(rules.locator("code")).to_have_text(found)
+    rules.page.reload()
+    expect(rules.get_by_role("searchbox")).to_have_value("OFFER lower")
+    expect(rules.locator("code")).to_have_text(found)
 
 
 def test_the_policy_forbids_inline_script_and_markup_from_strings(page, visit, server):

@@ -80,6 +80,20 @@ def test_a_long_id_leaves_its_row_in_sight_and_opens(page, visit, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
+@pytest.mark.parametrize("dots", [".", ".."])
+def test_an_id_that_reads_as_a_folder_opens(visit, server, dots):
+    case = {"model": "demo", "case_id": dots}
+    server.client.post("/predict", json=RUNNING | case).raise_for_status()
+    assert steps(visit(case=dots)) == activities(RUNNING)
+    server.client.post("/audit/erasures", json=case).raise_for_status()
+
+
+def test_an_erased_case_leaves_the_models_uncertainty_in_view(visit):
+    page = visit("uncertainty", case="long-gone", wait=False)
+    expect(page.get_by_role("alert")).to_have_text("This case is no longer kept.")
+    expect(region(page, "All cases (PDP)").locator(".dot").first).to_be_visible()
+
+
 def test_a_stored_case_opens_as_of_now_until_it_is_erased(visit, server, listed, ask):
     case = {"model": "demo", "case_id": "in-a-batch"}
     server.client.post("/predict/batch", json={"traces": [RUNNING | case]}).raise_for_status()
@@ -120,7 +134,10 @@ def test_due_times_are_shown_and_lost_cases_stand_apart(visit, server, listed):
     expect(region(page, "Cases that can be saved").locator("tbody tr")).to_have_text(
         [re.compile("^savable.*Due in 7.d")]
     )
-    ids(page).get_by_role("link").click()
+    page.get_by_label("Decision").select_option("on_track")
+    expect(region(page, "Lost cases")).to_contain_text("No case matches.")
+    page.get_by_label("Decision").select_option("")
+    ids(settled(page)).get_by_role("link").click()
     expect(tile(page, "Due")).to_contain_text(re.compile("in 7.d"))
     for name in ages:
         server.client.post("/audit/erasures", json={"model": "wide", "case_id": name}).raise_for_status()

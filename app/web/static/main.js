@@ -12,12 +12,16 @@ import { uncertaintyView } from "./uncertainty/view.js";
 import { options } from "./widgets.js";
 import { worklistView } from "./worklist/view.js";
 
+async function drawModel({ card }) {
+  return modelView(card, await getOfModel(card, "rules"), { query: place().rule, onSearch: (rule) => remember({ rule }) });
+}
+
 const VIEWS = [
   { view: "worklist", title: "Worklist", role: "work", draw: worklistView },
   { view: "case", title: "Case", role: "score", draw: caseView },
   { view: "uncertainty", title: "Uncertainty", role: "read", draw: uncertaintyView },
   { view: "monitor", title: "Monitor", role: "read", draw: monitorView },
-  { view: "model", title: "Model", role: "read", draw: async ({ card }) => modelView(card, await getOfModel(card, "rules")) },
+  { view: "model", title: "Model", role: "read", draw: drawModel },
 ];
 
 const page = slot(document.querySelector("main"));

@@ -42,7 +42,10 @@ const kept = (path, query, signal) =>
     throw error.status === 404 ? gone() : error;
   });
 
-const keptCase = (card, id, signal) => kept(`cases/${encodeURIComponent(id)}`, { model: card.name }, signal);
+/** A browser reads `.` and `..` in a path as folders, escaped or not. The service strips the space that hides them. */
+const inPath = (id) => encodeURIComponent(/^\.\.?$/.test(id) ? ` ${id}` : id);
+
+const keptCase = (card, id, signal) => kept(`cases/${inPath(id)}`, { model: card.name }, signal);
 
 async function storedCase({ card, may }, id, signal) {
   if (!may("work")) throw new Error("Opening a real case shows its data, which takes a key with the role “work”.");

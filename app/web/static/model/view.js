@@ -10,7 +10,7 @@ import { cardFacts, counterfactualFacts } from "./facts.js";
 import { accuracyChart, calibrationChart, coverageChart, headline, qualityTable } from "./quality.js";
 import { rulesPanel } from "./rules.js";
 
-export function modelView(card, rules) {
+export function modelView(card, rules, ruleSearch) {
   const { quality } = card;
   const { evaluated, comparison, mornings, counterfactuals: { measured } } = quality;
   const chart = (title, note, draw) => section({ title, note }, draw(quality));
@@ -34,6 +34,6 @@ export function modelView(card, rules) {
     actionsPanel(card),
     mornings && morningsPanel(mornings),
     measured && section({ title: "Counterfactuals", note: "For undesired cases that the model predicts undesired." }, counterfactualFacts(measured)),
-    rulesPanel(rules),
+    rulesPanel(rules, ruleSearch),
   );
 }

@@ -2,7 +2,7 @@ import { getOfModel } from "../api.js";
 import { openBench } from "../case/bench.js";
 import { h, put } from "../dom.js";
 import { number } from "../format.js";
-import { empty, heading, panel, section, slot } from "../panel.js";
+import { empty, failure, heading, panel, section, slot } from "../panel.js";
 import { place, remember } from "../place.js";
 import { field, select } from "../widgets.js";
 import { axesOf, curveChart } from "./curve.js";
@@ -32,9 +32,19 @@ function choices(card, events) {
   return { target, features, feature: features.includes(feature) ? feature : first, step: events[Number(step)] ? Number(step) : events.length - 1 };
 }
 
+/** Most of the view is about the model, so a case that cannot be opened takes only its own parts with it. */
+async function benchOrFault(session, signal) {
+  try {
+    return session.may("score") ? { bench: await openBench(session, signal) } : {};
+  } catch (fault) {
+    if (fault.passing || fault.name === "AbortError") throw fault;
+    return { fault };
+  }
+}
+
 export async function uncertaintyView(session, signal) {
   const { card } = session;
-  const bench = session.may("score") ? await openBench(session, signal) : null;
+  const { bench, fault } = await benchOrFault(session, signal);
   const events = bench?.trace.events ?? [];
   const curves = slot(h("div.columns"));
   const local = bench && panel({ title: "What sets this step’s interval", note: "SHAP values for the width of its processing-time interval." });
@@ -85,6 +95,7 @@ export async function uncertaintyView(session, signal) {
       featurePicker,
       card.processing_time && events.length > 0 && field("Step to time", select(events.map(({ activity }, at) => [at, `${at + 1}. ${activity}`]), step, chooseStep)),
     ),
+    fault && failure(fault),
     curves.element,
     card.processing_time
       ? attributionPanels(card, local)

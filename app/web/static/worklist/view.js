@@ -57,7 +57,7 @@ export function worklistView({ card }) {
 
   function refresh() {
     loadPage(savable, "page", { lost: false, decision: place().decision, limit: 20 }, savableRows);
-    loadPage(lost, "lost_page", { lost: true, limit: 5 }, lostRows);
+    loadPage(lost, "lost_page", { lost: true, decision: place().decision, limit: 5 }, lostRows);
     totals.load(countCases);
   }
 
