@@ -29,14 +29,15 @@ from app.why.factors import USUAL_EVENTS, why
 from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile, wrk
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, trained
-from benchmarks.serving_peers import BareServer, MLServer
+from benchmarks.serving_peers import BareServer, MLServer, as_tensors, as_text
 from benchmarks.tables import markdown
-from tests.servers import Postgres, Server
+from tests.servers import Postgres, Server, eventually
 
 EVENTS = 15
 BATCH = 1000
 ROUNDS = 5
 EXPLANATIONS_A_SECOND = 2
+BATCHINGS = [{"max_batch_size": size, "max_batch_time": wait} for size in (8, 16) for wait in (0.002, 0.01)]
 Row = tuple[str, str]
 
 
@@ -89,17 +90,45 @@ def factors(bundle: Bundle, traces: Sequence[Trace]) -> Iterator[Row]:
     )
 
 
+def best_batching(folder: Path, bodies: Sequence[Any]) -> dict[str, float]:
+    def rate(batching: dict[str, float]) -> float:
+        with MLServer(folder, "Answers", **batching) as peer:
+            return wrk(peer.url + peer.predict_path, bodies, seconds=2)
+
+    return max(BATCHINGS, key=rate)
+
+
 def throughput(server: Server, bundle: Bundle, traces: Sequence[Trace], seconds: int) -> dict[str, float]:
     """The servers take turns, so that a slow spell of the machine falls on all of them."""
-    bodies = list(map(trace_json, traces))
-    with MLServer(bundle) as mlserver, BareServer() as bare:
+    folder, bodies = server.models / bundle.name, list(map(trace_json, traces))
+    tensors, texts = [as_tensors(bundle, trace) for trace in traces], list(map(as_text, bodies))
+    batching = best_batching(folder, texts)
+    with (
+        MLServer(folder, "Network") as network,
+        MLServer(folder, "Answers", **batching) as predictor,
+        BareServer() as bare,
+    ):
         loads = {
             "counterflow": (f"{server.url}/predict", bodies),
-            "MLServer": (mlserver.url + mlserver.predict_path, list(map(mlserver.body, traces))),
+            "MLServer on ready-made tensors": (network.url + network.predict_path, tensors),
+            f"MLServer with our predictor, {batching}": (predictor.url + predictor.predict_path, texts),
             "a bare FastAPI route": (f"{bare.url}/predict", bodies),
         }
-        rounds = [{name: wrk(*load, seconds) for name, load in loads.items()} for _ in range(ROUNDS)]
+        rounds = []
+        for _ in range(ROUNDS):
+            rounds.append({})
+            for name, load in loads.items():
+                rounds[-1][name] = wrk(*load, seconds)
+                wait_for_worklist(server)
     return {name: median(rates[name] for rates in rounds) for name in loads}
+
+
+def wait_for_worklist(server: Server) -> None:
+    """It is filled once requests let up, which must not take the processor from a peer."""
+    with psycopg.connect(server.settings["database_url"], autocommit=True) as connection:
+        eventually(
+            lambda: not connection.execute("SELECT 1 FROM submissions LIMIT 1").fetchone(), seconds=120
+        )
 
 
 def half_load(

@@ -1,10 +1,9 @@
-"""What /predict is compared with: MLServer running the same network, and a route that does nothing."""
+"""What /predict is compared with: MLServer, with our network or our predictor, and an empty route."""
 
 import json
-import shutil
+import os
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from app.networks.steps import tabulate
 from app.prediction.predictor import Predictor
 from tests.servers import Process, environment, free_port
 
+CHECKOUT = Path(__file__).parent.parent
 MLSERVER = Path(__file__).with_name(".cache") / "mlserver"
 
 
@@ -41,38 +41,43 @@ class BareServer(Process):
     ready_path = "/openapi.json"
 
     def start(self) -> Process:
-        options = ["--port", self.port, "--no-access-log", "--app-dir", Path(__file__).parent.parent]
+        options = ["--port", self.port, "--no-access-log", "--app-dir", CHECKOUT]
         return self.launch([sys.executable, "-m", "uvicorn", f"{__name__}:bare", *options])
 
 
 class MLServer(Process):
-    """One process, with no audit log, keys, calibration or encoding: its callers send tensors."""
+    """One process, with no audit log and no keys. `runtime` names a class of `serving_mlserver`."""
 
-    ready_path = "/v2/models/network/ready"
-    predict_path = "/v2/models/network/infer"
+    ready_path = "/v2/models/peer/ready"
+    predict_path = "/v2/models/peer/infer"
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Path, runtime: str, **batching: float) -> None:
         super().__init__()
-        self.bundle = bundle
+        implementation = f"benchmarks.serving_mlserver.{runtime}"
+        self.model = {"name": "peer", "implementation": implementation, "parameters": {"uri": str(bundle)}}
+        self.model |= batching
 
     def start(self) -> Process:
         _install_mlserver()
-        for name in ("predictor.onnx", "dropout.safetensors"):
-            (self.folder / name).write_bytes(self.bundle.files[name])
-        shutil.copy(Path(__file__).with_name("serving_mlserver.py"), self.folder)
         ports = {"http_port": self.port, "grpc_port": free_port(), "metrics_port": free_port()}
         settings = {"host": "127.0.0.1", "parallel_workers": 0, "debug": False, **ports}
-        model = {"name": "network", "implementation": "serving_mlserver.Network"}
         (self.folder / "settings.json").write_text(json.dumps(settings))
-        (self.folder / "model-settings.json").write_text(json.dumps(model))
-        return self.launch([MLSERVER / "bin" / "mlserver", "start", "."], environment())
+        (self.folder / "model-settings.json").write_text(json.dumps(self.model))
+        variables = {"PYTHONPATH": f"{MLSERVER}{os.pathsep}{CHECKOUT}", "OMP_NUM_THREADS": "1"}
+        return self.launch([MLSERVER / "bin" / "mlserver", "start", "."], environment() | variables)
 
-    def body(self, trace: Trace) -> dict[str, Any]:
-        encoding, first = self.bundle.part(Predictor).encoding, np.array([0])
-        table = tabulate(encoding, [trace])
-        moments = Moments(first, table.length, np.zeros(1), np.zeros(1, bool))
-        inputs, _ = read_moments(encoding, table.padded(first), table.started_at, moments)
-        return {"inputs": [_tensor(name, array) for name, array in inputs._asdict().items()]}
+
+def as_tensors(bundle: Bundle, trace: Trace) -> dict[str, Any]:
+    encoding, first = bundle.part(Predictor).encoding, np.array([0])
+    table = tabulate(encoding, [trace])
+    moments = Moments(first, table.length, np.zeros(1), np.zeros(1, bool))
+    inputs, _ = read_moments(encoding, table.padded(first), table.started_at, moments)
+    return {"inputs": [_tensor(name, array) for name, array in inputs._asdict().items()]}
+
+
+def as_text(body: dict[str, Any]) -> dict[str, Any]:
+    """The body of /predict, in the envelope that MLServer's protocol needs."""
+    return {"inputs": [{"name": "body", "shape": [1, 1], "datatype": "BYTES", "data": [json.dumps(body)]}]}
 
 
 def _tensor(name: str, array: np.ndarray) -> dict[str, Any]:
@@ -81,8 +86,9 @@ def _tensor(name: str, array: np.ndarray) -> dict[str, Any]:
 
 
 def _install_mlserver() -> None:
-    """In an environment of its own: it pins older versions of FastAPI and pydantic."""
-    if not (MLSERVER / "bin" / "mlserver").exists():
-        packages = ["mlserver==1.7.1", f"onnxruntime=={version('onnxruntime')}", "safetensors", "httptools"]
-        subprocess.run([sys.executable, "-m", "venv", "--upgrade-deps", MLSERVER], check=True)
-        subprocess.run([MLSERVER / "bin" / "pip", "install", "-q", *packages], check=True)
+    """In a folder of its own, as it pins an older FastAPI. It runs on our Python, though it claims not to."""
+    if not MLSERVER.exists():
+        options = ["--target", MLSERVER, "--ignore-requires-python", "--only-binary", ":all:"]
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", *options, "mlserver==1.7.1"], check=True
+        )
