@@ -3,7 +3,7 @@
 import polars as pl
 
 from app.errors import InvalidLog
-from app.eventlog.table import NO_NAME, TextTable, translated
+from app.eventlog.table import NO_NAME, TextTable, categories, translated
 
 START, COMPLETE, ABORT, PASS = "start", "complete", "abort", "pass"
 # XES's transitions and states, and other tools' words for them. The first pattern that fits counts.
@@ -28,18 +28,17 @@ def transitions(words: pl.Series) -> pl.Series:
 
 def read_transitions(table: TextTable, header: str) -> pl.Series:
     """Beside completions, an unknown word could be a step of its own, part of one, or its failure."""
-    words = table.names(header)
-    used = transitions(words)
-    if (used == COMPLETE).any():
+    used = table.names(header, then=lambda words: transitions(words).cast(categories()))
+    if used.is_in([COMPLETE]).any():
         table.refuse(
             ~used.is_in(TRANSITIONS),
             lambda row: (
-                f"{header!r} marks completions, but {words[row]!r} is no lifecycle transition. Replace it "
-                "with start, complete, suspend or abort. If every row is a step, add the column to "
-                '`activity` in [log], or set `lifecycle = ""`'
+                f"{header!r} marks completions, but {table.names(header)[row]!r} is no lifecycle "
+                "transition. Replace it with start, complete, suspend or abort. If every row is a step, "
+                'add the column to `activity` in [log], or set `lifecycle = ""`'
             ),
         )
-    elif (used == START).any() and used.n_unique() > 1:
+    elif used.is_in([START]).any() and used.n_unique() > 1:
         table.notes.append(f"{header!r} marks starts but no completions, so every row is taken as a step.")
     return used
 

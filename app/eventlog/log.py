@@ -1,13 +1,17 @@
 """A log that has been read: columns in memory, traces on demand."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from operator import itemgetter
+from typing import Any
 
+import numpy as np
 import polars as pl
 
+from app.arrays import Bools
 from app.eventlog.columns import Roles
 from app.eventlog.engine_rows import Routing
 from app.eventlog.trace import Event, Trace, Value
@@ -34,12 +38,15 @@ class EventLog:
     def case_count(self) -> int:
         return self.events["case"].n_unique()
 
-    def traces(self) -> Iterator[Trace]:
+    def traces(self, repeats: bool = True) -> Iterator[Trace]:
+        """Without `repeats`, each attribute is given only where it changes. A prediction is the same."""
         for part in self.parts(CASES_AT_ONCE):
-            fields = (part.events[name].to_list() for name in ("activity", "timestamp", "start", "resource"))
-            events = tuple(
-                map(Event, *fields, _mappings(part.event_attributes, part.events.height), strict=True)
+            fields = (_values(part.events[name]) for name in ("activity", "timestamp", "start", "resource"))
+            own = _mappings(
+                part.event_attributes, part.events.height, None if repeats else part.events["case"]
             )
+            # This takes half the time of calling Event.
+            events = tuple(map(tuple.__new__, repeat(Event), zip(*fields, own, strict=True)))
             bounds = part._bounds()
             names = part.events["case_id"].gather(bounds[:-1])
             shared = part.case_attributes
@@ -66,17 +73,6 @@ class EventLog:
         chosen = self.events["case"].rle_id() % stride == 0
         return self._with(lambda frame: frame.filter(chosen) if frame.width else frame)
 
-    def without_repeats(self) -> EventLog:
-        """Each attribute only where it changes. A value carries forward, so a prediction is the same."""
-        case = self.events["case"]
-
-        def changes(column: pl.Series) -> pl.Series:
-            owner = case.set(column.is_null(), None)
-            repeats = (column == column.forward_fill().shift()) & (case == owner.forward_fill().shift())
-            return column.set(repeats.fill_null(False), None)
-
-        return replace(self, event_attributes=pl.DataFrame(list(map(changes, self.event_attributes))))
-
     def _with(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> EventLog:
         frames = map(change, (self.events, self.event_attributes, self.case_attributes))
         return replace(self, events=next(frames), event_attributes=next(frames), case_attributes=next(frames))
@@ -87,12 +83,29 @@ class EventLog:
         return [*case.ne_missing(case.shift()).arg_true(), len(case)]
 
 
-def _mappings(frame: pl.DataFrame, rows: int) -> list[dict[str, Value]]:
-    mappings: list[dict[str, Value]] = [{} for _ in range(rows)]
+def _mappings(frame: pl.DataFrame, height: int, case: pl.Series | None = None) -> list[Mapping[str, Value]]:
+    """Each row's values by name. Given each row's `case`, values that repeat within one are left out."""
+    filled: defaultdict[int, dict[str, Value]] = defaultdict(dict)
     for column in frame:
-        name = column.name
-        for row, value in zip(
-            column.is_not_null().arg_true().to_list(), column.drop_nulls().to_list(), strict=True
-        ):
-            mappings[row][name] = value
-    return mappings
+        name, rows, given = column.name, column.is_not_null().arg_true().to_numpy(), column.drop_nulls()
+        if case is not None:
+            changes = _changes(given.to_physical().to_numpy()) | _changes(case.to_numpy()[rows])
+            rows, given = rows[changes], given.filter(changes)
+        for row, value in zip(rows.tolist(), _values(given), strict=True):
+            filled[row][name] = value
+    return list(map(filled.get, range(height), repeat({})))
+
+
+def _changes(values: np.ndarray) -> Bools:
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return changes
+
+
+def _values(column: pl.Series) -> list[Any]:
+    """A category is one string however often it occurs, so that it is stored and hashed once."""
+    if column.dtype != pl.Categorical:
+        return column.to_list()
+    distinct = column.unique()
+    names = dict(zip(distinct.to_physical().to_list(), distinct.to_list(), strict=True))
+    return list(map(names.get, column.to_physical().to_list()))

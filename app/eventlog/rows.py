@@ -26,25 +26,26 @@ def ordered_rows(table: TextTable, roles: Roles, source: LogSource) -> pl.DataFr
     activity = _joined(table, roles.activity, "activity", "+", unnamed)
     end, start = _times(table, roles, source)
 
-    def words(headers: Headers) -> pl.Series | pl.Expr:
-        return table.names(headers[0]) if headers else pl.lit(None, pl.String)
-
-    lifecycle = read_transitions(table, roles.lifecycle[0]) if roles.lifecycle else words(())
+    nothing = pl.lit(None, categories())
     rows = pl.DataFrame({"case_id": case_id}).with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         activity=activity.cast(categories()),
         timestamp=end.fill_null(start),
         running=end.is_null() & start.is_not_null(),
         start=start,
-        resource=words(roles.resource).replace(NO_NAME, None).cast(categories()),
-        lifecycle=lifecycle.cast(categories()),
-        instance=words(roles.instance),
+        resource=table.names(roles.resource[0], then=_persons) if roles.resource else nothing,
+        lifecycle=read_transitions(table, roles.lifecycle[0]) if roles.lifecycle else nothing,
+        instance=table.names(roles.instance[0]) if roles.instance else pl.lit(None, pl.String),
         order=read_values(table, roles.order[0], source.decimal or ".", as_text=False) if roles.order else 0,
         routing=False,
         **element_columns(table, roles) if roles.kind else {"ends_case": False},
     )
     rows = rows.with_columns(case=pl.col("row").first().over("case_id"))
     return _in_order(rows, table.notes).with_row_index("position")
+
+
+def _persons(names: pl.Series) -> pl.Series:
+    return names.replace(NO_NAME, None).cast(categories())
 
 
 def _in_order(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
+import numpy as np
 import polars as pl
 
 from app.errors import InvalidLog
@@ -38,14 +39,14 @@ class TextTable:
         """A column, or its first rows, with blanks as nulls."""
         return tidy(self.frame[header][:rows])
 
-    def names(self, header: str) -> pl.Series:
-        """A column of ids or names, each in one spelling."""
+    def names(self, header: str, then: Callable[[pl.Series], pl.Series] | None = None) -> pl.Series:
+        """A column of ids or names, each in one spelling. `then` is applied to the distinct ones."""
         cells = self.frame[header]
         distinct = cells.unique().drop_nulls()
         names = tidy(distinct).str.normalize("NFC").str.replace(KEPT_AS_TEXT, "$1")
         if names.str.contains(r"^\d+\.0$").all():  # pandas writes 112 so, once its column has a blank
             names = names.str.strip_suffix(".0")
-        return translated(cells, distinct, names)
+        return translated(cells, distinct, then(names) if then else names)
 
     def refuse(self, faulty: pl.Series, cause: Callable[[int], str]) -> None:
         """Stop at the first faulty row, if there is one."""
@@ -69,6 +70,12 @@ def categories() -> pl.Categorical:
 
 def translated(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
     """Each cell's value, where those of the distinct cells are known."""
+    if cells.dtype == pl.Categorical and len(distinct):  # Its codes index a table, which spares a join.
+        codes = distinct.to_physical()
+        places = pl.zeros(int(codes.to_numpy().max()) + 1, pl.UInt32, eager=True).scatter(
+            codes, np.arange(len(codes))
+        )
+        return values.gather(places.gather(cells.to_physical()))
     lookup = pl.DataFrame({"cell": distinct, "value": values})
     return cells.to_frame("cell").join(lookup, on="cell", how="left", maintain_order="left")["value"]
 
@@ -136,7 +143,10 @@ def _rows_without_data(frame: pl.DataFrame, header: Sequence[str | None]) -> pl.
     first = pl.nth(0).cast(pl.String).str.strip_chars(PADDING).fill_null("")
     title = (header[0] or "").strip(PADDING)
     # The first cell clears nearly every row, so the other cells are seldom looked at.
-    rows = frame.select(first.str.contains(r"^(#|[-=_ ]*$)") | (first == title)).to_series().arg_true()
+    suspects = frame.select(pl.nth(0).unique()).filter(
+        first.str.contains(r"^(#|[-=_ ]*$)") | (first == title)
+    )
+    rows = frame.to_series().is_in(suspects.to_series().implode(), nulls_equal=True).arg_true()
     cells = [pl.nth(i).cast(pl.String).str.strip_chars(PADDING).fill_null("") for i in range(frame.width)]
     empty = [cell.str.contains(r"^[-=_ ]*$") for cell in cells]
     repeats = [cell == (name or "").strip(PADDING) for cell, name in zip(cells, header, strict=True)]

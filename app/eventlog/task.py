@@ -63,10 +63,13 @@ class LogSource(Section):
         """A logged trace, marked as finished if it is, and without what came after its end."""
         if not self.finished_when:
             return trace._replace(finished=trace.as_of is None)  # It has one where the log was cut off.
-        if not self.has_finishing_step(trace):
+        if (finish := trace.first(self.finished_when)) is None:
             return trace
-        may_resume = self.ends_at == "last_event" and not trace.finished
-        return self.until_end(trace)._replace(finished=True, may_resume=may_resume)
+        if self.final_steps:
+            return trace._replace(
+                events=trace.events[: finish + 1], as_of=None, finished=True, may_resume=False
+            )
+        return trace._replace(finished=True, may_resume=not trace.finished)
 
     def has_finishing_step(self, trace: Trace) -> bool:
         return trace.first(self.finished_when) is not None

@@ -1,6 +1,7 @@
 """A case's events, the same whether they came from a file or a request."""
 
 from collections.abc import Iterable, Mapping
+from itertools import compress, count
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -57,8 +58,7 @@ class Trace(NamedTuple):
 
     def first(self, activities: Iterable[str]) -> int | None:
         """The position of the first event that is one of these."""
-        own = self.activities
-        return min(map(own.index, set(own).intersection(activities)), default=None)
+        return next(compress(count(), map(set(activities).__contains__, map(_ACTIVITY, self.events))), None)
 
     def prefix(self, length: int) -> Trace:
         """The case as it stood, still running, after its first `length` events."""

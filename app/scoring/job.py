@@ -20,8 +20,8 @@ from app.scoring.scorer import ScoreOptions, Scorer
 from app.scoring.workers import on_cluster, on_cores
 
 # The pieces are the same wherever they run, and so are the results, to the last bit.
-CASES_A_PIECE, CASES_A_PIECE_EXPLAINED = 2_000, 50
-PIECES_WORTH_A_PROCESS = 4
+CASES_A_PIECE, CASES_A_PIECE_EXPLAINED = 4_000, 50
+PIECES_WORTH_A_PROCESS = 3
 
 
 class ScoringSummary(NamedTuple):

@@ -67,8 +67,14 @@ class Scorer:
     @_without_collection()
     def score(self, part: EventLog) -> pl.DataFrame:
         # A counterfactual may remove the event that first gave a value, so it needs the repeats.
-        part = part if self.options.explain else part.without_repeats()
-        traces = list(map(self._as_asked, part.traces()))
+        traces = list(map(self._as_asked, part.traces(repeats=self.options.explain)))
+        # Finished cases go apart, since the network is spared where they are all settled.
+        finished = pl.Series([trace.finished for trace in traces])
+        groups = [[trace for trace in traces if trace.finished == state] for state in (False, True)]
+        scores = pl.concat(self._scores(group) for group in groups if group)
+        return scores[pl.concat([(~finished).arg_true(), finished.arg_true()]).arg_sort()]
+
+    def _scores(self, traces: list[Trace]) -> pl.DataFrame:
         coverage = self.options.coverage
         predictions = self.parts.part(Predictor).predict(traces, coverage)
         rows = [

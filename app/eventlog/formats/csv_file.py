@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from app.errors import InvalidLog
@@ -17,16 +18,23 @@ HEAD_BYTES = 2**17 - 1  # no field in it can pass the csv module's limit
 
 
 def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> TextTable:
-    if (decoded := decode(data, encoding)) is None:
-        wanted = encoding or "Unicode or Windows-1252"
-        raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
-    guessed = not encoding and decoded.encoding == WESTERN
-    text = str(decoded).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    del decoded
+    text, guessed = _in_utf8(data, encoding)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     table = _parse(text, expected)
     if guessed and not text.isascii():
         table.notes.append("The text was read as Windows-1252. If letters look wrong, set `encoding`.")
     return table
+
+
+def _in_utf8(data: bytes, encoding: str | None) -> tuple[bytes, bool]:
+    """The text, and whether its encoding is only a guess."""
+    if not encoding and data.isascii() and b"\0" not in data:  # UTF-16 has zeros.
+        return data, False
+    if (decoded := decode(data, encoding)) is None:
+        wanted = encoding or "Unicode or Windows-1252"
+        raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
+    return str(decoded).encode(), not encoding and decoded.encoding == WESTERN
 
 
 def _parse(text: bytes, expected: frozenset[str]) -> TextTable:
@@ -43,10 +51,9 @@ def _parse(text: bytes, expected: frozenset[str]) -> TextTable:
         raise InvalidLog(
             "it has no header with several columns, separated by commas, semicolons, tabs or bars"
         )
-    check_shape(text.count(b"\n"), len(header))
+    check_shape(int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))), len(header))
     above = row + records.line_num
-    body = b"".join(text.split(b"\n", above)[above:])
-    table = table_below(header, _cells(body, separator, len(header), above + 1), above + 1)
+    table = table_below(header, _cells(text, above, separator, len(header)), above + 1)
     table.decimal = None if separator == ";" else "."
     return table
 
@@ -55,17 +62,21 @@ def _fields(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _cells(body: bytes, separator: str, width: int, first_row: int) -> pl.DataFrame:
+def _cells(text: bytes, above: int, separator: str, width: int) -> pl.DataFrame:
     """polars reads regular files. The slower csv module takes stray quotes, and can name a bad row."""
     schema = {str(position): pl.String for position in range(width)}
-    last_line = body[body.rfind(b"\n") + 1 :]
+    start = sum(len(line) for line in islice(io.BytesIO(text), above))
+    last_line = text[max(text.rfind(b"\n") + 1, start) :]
     maybe_cut = last_line and last_line.count(separator.encode()) < width - 1
-    if not maybe_cut and f'{separator} "'.encode() not in body:
+    spaced_quotes = text.find(b'"', start) >= 0 and text.find(f'{separator} "'.encode(), start) >= 0
+    if not (maybe_cut or spaced_quotes):
         try:
-            return compact(pl.scan_csv(body, has_header=False, separator=separator, schema=schema))
+            return compact(
+                pl.scan_csv(text, has_header=False, separator=separator, schema=schema, skip_lines=above)
+            )
         except pl.exceptions.PolarsError:
             pass
-    rows = _checked_rows(body, separator, width, first_row)
+    rows = _checked_rows(text[start:], separator, width, above + 1)
     batches = iter(lambda: list(islice(rows, 50_000)), [])
     frames = [pl.DataFrame(batch, schema, orient="row") for batch in batches]
     return compact(pl.concat([pl.DataFrame(schema=schema), *frames]).lazy())
