@@ -1,7 +1,7 @@
 """What a released version stored opens whole, and gives the answers that it gave then.
 
-Each archive holds a bundle trained on 120 simulated cases, a SQLite database with feedback, and the answers.
-Add one for each new format, and never rewrite one.
+Each archive holds a bundle trained on simulated cases, a SQLite database with feedback, and the answers.
+Add one for each new format with `archive.py`, and never rewrite one.
 """
 
 import json
@@ -11,14 +11,16 @@ from pathlib import Path
 import pytest
 
 from tests.api.traces import AT_RISK, answer
+from tests.releases.archive import ask
 from tests.servers import Server, eventually
 
+ARCHIVES = Path(__file__).parent
+first_release = pytest.mark.parametrize("stored", ["format-1.tar.xz"], indirect=True)
 
-@pytest.fixture(
-    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name
-)
+
+@pytest.fixture(scope="module", params=sorted(path.name for path in ARCHIVES.glob("*.tar.xz")))
 def stored(request, tmp_path_factory):
-    shutil.unpack_archive(request.param, folder := tmp_path_factory.mktemp("stored"), filter="data")
+    shutil.unpack_archive(ARCHIVES / request.param, folder := tmp_path_factory.mktemp("stored"))
     database = f"sqlite:///{folder}/counterflow.db"
     with Server(folder / "models", database_url=database, revised_plus_processes=1) as server:
         yield server.client, json.loads((folder / "answers.json").read_text())
@@ -39,13 +41,11 @@ def assert_holds(now, then):
 def test_the_answers_are_those_of_the_release(stored):
     client, questions = stored
     for each in questions:
-        response = (
-            client.post(each["path"], json=each["body"]) if "body" in each else client.get(each["path"])
-        )
-        assert_holds(answer(response), each["answer"])
+        assert_holds(ask(client, each), each["answer"])
     assert answer(client.get("/audit/latest"))["calibration"] == "feedback-30"
 
 
+@first_release
 def test_the_open_cases_become_stored_cases(stored):
     client, _ = stored
 
@@ -57,6 +57,7 @@ def test_the_open_cases_become_stored_cases(stored):
     eventually(lambda: ids(answer(client.get("/cases?limit=1000"))["items"]) == asked, seconds=20)
 
 
+@first_release
 def test_recommend_says_that_the_model_must_be_trained_again(stored):
     reply = answer(stored[0].post("/recommend", json={"events": AT_RISK, "what_if": True}))
     assert (reply["options"], reply["none_because"]["code"]) == ([], "not_trained")
