@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from secrets import token_hex
+from uuid import uuid7
 
 from app.service.metrics import Decided
 from app.service.models import Model, Models
@@ -12,7 +12,7 @@ from app.store.records import AuditRow, Entry, LatestAnswer, Mention, Prediction
 
 def new_request_id() -> str:
     """It begins with the time, so that the audit log's index grows at one end."""
-    return f"{time.time_ns() // 10**6:012x}{token_hex(10)}"
+    return uuid7().hex
 
 
 @dataclass
