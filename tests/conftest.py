@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 pytest_plugins = ["tests.databases"]
@@ -27,13 +28,16 @@ def demo_task(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_models(demo_task, tmp_path_factory):
+def demo_models(demo_task, tmp_path_factory, worker_id):
     """A folder with the demo's bundle. COUNTERFLOW_TEST_MODELS keeps it from one run to the next."""
-    models = Path(os.environ.get("COUNTERFLOW_TEST_MODELS") or tmp_path_factory.mktemp("models"))
-    if not (models / "demo" / "manifest.json").exists():
-        from app.training.pipeline import train
+    base = tmp_path_factory.getbasetemp()
+    of_all_workers = base if worker_id == "master" else base.parent
+    models = Path(os.environ.get("COUNTERFLOW_TEST_MODELS") or of_all_workers / "demo-models")
+    with FileLock(of_all_workers / "training.lock"):
+        if not (models / "demo" / "manifest.json").exists():
+            from app.training.pipeline import train
 
-        train(demo_task, models / "demo")
+            train(demo_task, models / "demo")
     return models
 
 
