@@ -26,18 +26,18 @@ from app.eventlog.as_json import trace_json
 from app.eventlog.trace import Trace
 from app.prediction.predictor import Predictor
 from app.why.factors import USUAL_EVENTS, why
-from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile, wrk
+from benchmarks.load import API_KEYS, CASE, Request, in_turn, paced, percentile
 from benchmarks.logs import labelled_task
 from benchmarks.servers import memory, trained
-from benchmarks.serving_peers import BareServer, MLServer, as_tensors, as_text
+from benchmarks.serving.throughput import OURS, throughput
 from benchmarks.tables import markdown
-from tests.servers import Postgres, Server, eventually
+from tests.servers import Postgres, Server
 
 EVENTS = 15
 BATCH = 1000
-ROUNDS = 5
+STARTS = 3
+CONNECTIONS = (16, 64)
 EXPLANATIONS_A_SECOND = 2
-BATCHINGS = [{"max_batch_size": size, "max_batch_time": wait} for size in (8, 16) for wait in (0.002, 0.01)]
 Row = tuple[str, str]
 
 
@@ -53,7 +53,7 @@ def post(path: str, body: dict[str, Any], case_id: object) -> Request:
 
 def start_up(server: Server) -> Iterator[Row]:
     seconds = []
-    for _ in range(ROUNDS):
+    for _ in range(STARTS):
         server.stop()
         started = time.perf_counter()
         server.start().wait()
@@ -88,47 +88,6 @@ def factors(bundle: Bundle, traces: Sequence[Trace]) -> Iterator[Row]:
         "The largest error of a `why`: median / 95th percentile",
         "{:.3f} / {:.3f}".format(*quantile(errors, [0.5, 0.95])),
     )
-
-
-def best_batching(folder: Path, bodies: Sequence[Any]) -> dict[str, float]:
-    def rate(batching: dict[str, float]) -> float:
-        with MLServer(folder, "Answers", **batching) as peer:
-            return wrk(peer.url + peer.predict_path, bodies, seconds=2)
-
-    return max(BATCHINGS, key=rate)
-
-
-def throughput(server: Server, bundle: Bundle, traces: Sequence[Trace], seconds: int) -> dict[str, float]:
-    """The servers take turns, so that a slow spell of the machine falls on all of them."""
-    folder, bodies = server.models / bundle.name, list(map(trace_json, traces))
-    tensors, texts = [as_tensors(bundle, trace) for trace in traces], list(map(as_text, bodies))
-    batching = best_batching(folder, texts)
-    with (
-        MLServer(folder, "Network") as network,
-        MLServer(folder, "Answers", **batching) as predictor,
-        BareServer() as bare,
-    ):
-        loads = {
-            "counterflow": (f"{server.url}/predict", bodies),
-            "MLServer on ready-made tensors": (network.url + network.predict_path, tensors),
-            f"MLServer with our predictor, {batching}": (predictor.url + predictor.predict_path, texts),
-            "a bare FastAPI route": (f"{bare.url}/predict", bodies),
-        }
-        rounds = []
-        for _ in range(ROUNDS):
-            rounds.append({})
-            for name, load in loads.items():
-                rounds[-1][name] = wrk(*load, seconds)
-                wait_for_worklist(server)
-    return {name: median(rates[name] for rates in rounds) for name in loads}
-
-
-def wait_for_worklist(server: Server) -> None:
-    """It is filled once requests let up, which must not take the processor from a peer."""
-    with psycopg.connect(server.settings["database_url"], autocommit=True) as connection:
-        eventually(
-            lambda: not connection.execute("SELECT 1 FROM submissions LIMIT 1").fetchone(), seconds=120
-        )
 
 
 def half_load(
@@ -185,11 +144,10 @@ def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
         server.port, [post("/explain", at_risk[0] | {"method": "revised_plus", "budget_ms": 60_000}, "warm")]
     )
     yield from one_caller(server, bodies, at_risk)
-    rates = throughput(server, bundle, traces, seconds)
-    ours = rates.pop("counterflow")
-    yield "/predict under wrk", f"{ours:,.0f} a second"
-    for name, rate in rates.items():
-        yield f"The same for {name}", f"{rate:,.0f} a second; counterflow serves {ours / rate:.2f} times that"
+    few, many = (throughput(server, bundle, traces, seconds, connections) for connections in CONNECTIONS)
+    ours = few[OURS]
+    for name in few:
+        yield f"{name}, {CONNECTIONS} connections", f"{few[name]:,.0f} / {many[name]:,.0f} a second"
     yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds, "on a new Postgres")
     with psycopg.connect(server.settings["database_url"], autocommit=True) as connection:
         connection.execute("CHECKPOINT")

@@ -16,10 +16,11 @@ from app.eventlog.trace import Trace
 from app.networks.inputs import Moments, read_moments
 from app.networks.steps import tabulate
 from app.prediction.predictor import Predictor
+from benchmarks.servers import CACHE
 from tests.servers import Process, environment, free_port
 
-CHECKOUT = Path(__file__).parent.parent
-MLSERVER = Path(__file__).with_name(".cache") / "mlserver"
+CHECKOUT = Path(__file__).parents[2]
+MLSERVER = CACHE / "mlserver"
 
 
 class Body(BaseModel):
@@ -46,14 +47,14 @@ class BareServer(Process):
 
 
 class MLServer(Process):
-    """One process, with no audit log and no keys. `runtime` names a class of `serving_mlserver`."""
+    """One process, with no audit log and no keys. `runtime` names a class of `runtimes`."""
 
     ready_path = "/v2/models/peer/ready"
     predict_path = "/v2/models/peer/infer"
 
     def __init__(self, bundle: Path, runtime: str, **batching: float) -> None:
         super().__init__()
-        implementation = f"benchmarks.serving_mlserver.{runtime}"
+        implementation = f"benchmarks.serving.runtimes.{runtime}"
         self.model = {"name": "peer", "implementation": implementation, "parameters": {"uri": str(bundle)}}
         self.model |= batching
 
@@ -88,7 +89,14 @@ def _tensor(name: str, array: np.ndarray) -> dict[str, Any]:
 def _install_mlserver() -> None:
     """In a folder of its own, as it pins an older FastAPI. It runs on our Python, though it claims not to."""
     if not MLSERVER.exists():
-        options = ["--target", MLSERVER, "--ignore-requires-python", "--only-binary", ":all:"]
+        options = [
+            "--target",
+            MLSERVER,
+            "--ignore-requires-python",
+            "--only-binary",
+            ":all:",
+            "--no-warn-conflicts",
+        ]
         subprocess.run(
             [sys.executable, "-m", "pip", "install", "-q", *options, "mlserver==1.7.1"], check=True
         )
