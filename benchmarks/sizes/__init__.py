@@ -1,0 +1,1 @@
+"""Every command and route, on small and large inputs."""
