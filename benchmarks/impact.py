@@ -8,16 +8,13 @@ import numpy as np
 from app.bundle.bundle import load_bundle
 from app.cases.replay import adviser_of
 from app.demo.advised import carried_on
-from app.demo.files import write_demo
 from app.demo.process import UNDESIRED
 from app.demo.simulator import simulate
-from app.eventlog.task import read_task
 from app.impact.sequence import COVERAGE, Sample, estimate, standard_errors
 from app.prediction.adaptation import LATEST_ENDINGS, complete_until
 from app.prediction.predictor import Predictor
-from app.training.pipeline import train
 from app.units import DAY
-from benchmarks.servers import CACHE
+from benchmarks.servers import trained
 from benchmarks.tables import markdown
 
 POPULATION, SEED = 4000, 2000
@@ -87,9 +84,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
-    if not (folder := CACHE / "impact" / "demo").exists():
-        train(read_task(write_demo(folder.parent)), folder)
-    print(table(load_bundle(folder), runs))
+    print(table(load_bundle(trained("demo") / "demo"), runs))
 
 
 def table(bundle, count):

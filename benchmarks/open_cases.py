@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from random import Random
 from typing import Any
 
@@ -39,7 +40,7 @@ def open_events(cases: int) -> Iterator[dict[str, Any]]:
 def batches(cases: int, model: str = "demo") -> tuple[list[Request], int]:
     """The requests, and how many events they hold."""
     events = list(open_events(cases))
-    bodies = ({"model": model, "events": events[at : at + BATCH]} for at in range(0, len(events), BATCH))
+    bodies = ({"model": model, "events": part} for part in batched(events, BATCH, strict=False))
     return [Request("/events", orjson.dumps(body)) for body in bodies], len(events)
 
 

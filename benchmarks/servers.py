@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from app.demo.files import write_demo
 from benchmarks.logs import data_folder
 from tests.servers import COUNTERFLOW, Postgres, Server
 
@@ -24,8 +25,8 @@ def trained(task: str) -> Path:
     """A folder of models that holds this task's bundle alone. It is trained once."""
     out = CACHE / f"served-{task}" / task
     if not (out / "manifest.json").exists():
-        command = [COUNTERFLOW, "train", data_folder() / "tasks" / f"{task}.toml", "--out", out]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        file = write_demo(CACHE / "demo") if task == "demo" else data_folder() / "tasks" / f"{task}.toml"
+        subprocess.run([COUNTERFLOW, "train", file, "--out", out], check=True, stdout=subprocess.DEVNULL)
     return out.parent
 
 

@@ -1,4 +1,4 @@
-"""How soon each view of the workbench is drawn, and how long the requests behind its figures take.
+"""How soon each view of the workbench is drawn.
 
 One server on Postgres holds the demo, with a day of replayed cases and 100,000 open ones, and a model of
 400 activities.
@@ -9,18 +9,15 @@ from statistics import median
 
 from app.bundle.bundle import load_bundle
 from app.cases.replay import adviser_of, replay
-from app.demo.files import write_demo
 from app.demo.history import last_day
-from app.eventlog.task import read_task
 from app.settings import read_settings
-from app.training.pipeline import train
 from benchmarks.open_cases import fill
-from benchmarks.servers import CACHE, serving
+from benchmarks.servers import CACHE, serving, trained
 from benchmarks.tables import markdown
-from tests.web.browser import HOSTILE, chromium, go_to, long_trace, paste, settled, train_wide
+from tests.web.browser import chromium, go_to, long_trace, paste, settled, train_wide
 
 MODELS = CACHE / "workbench"
-ROUNDS, REQUESTS, OPEN_CASES = 3, 30, 100_000
+ROUNDS, OPEN_CASES = 3, 100_000
 
 # The page keeps the time itself, so that the driver's delay is left out. A search may use its whole budget,
 # so "drawn" does not wait for counterfactuals, and "complete" does.
@@ -47,7 +44,7 @@ const unfinished = "[aria-busy], .chart:empty, .diff:empty";
 def models():
     MODELS.mkdir(parents=True, exist_ok=True)
     if not (MODELS / "demo").exists():
-        train(read_task(write_demo(MODELS)), MODELS / "demo")
+        (trained("demo") / "demo").copy_into(MODELS)
     if not (MODELS / "wide").exists():
         train_wide(MODELS)
     return MODELS
@@ -92,44 +89,11 @@ def print_views(url):
     )
 
 
-def milliseconds(client, path, body):
-    times = []
-    for _ in range(REQUESTS):
-        request = client.build_request("POST", path, json=body)
-        began = time.perf_counter()
-        client.send(request).raise_for_status()
-        times.append(time.perf_counter() - began)
-    return f"{1000 * median(times):.1f}"
-
-
-def print_requests(client):
-    example = {"model": "demo", **client.get("/models/demo").json()["examples"][0]}
-    subjects = [(example, "Amount"), ({"model": "wide", **long_trace()}, HOSTILE)]
-    rows = []
-    for name, path, options in (
-        ("`/trace`: reading and auditing alone", "/trace", {}),
-        ("`/processing-time`", "/processing-time", {"next"}),
-        ("`/processing-time` with `explain`", "/processing-time", {"next", "explain"}),
-        ("`/uncertainty/ice`, outcome", "/uncertainty/ice", {"feature"}),
-        ("`/uncertainty/ice`, processing time", "/uncertainty/ice", {"feature", "next", "target"}),
-    ):
-        cells = []
-        for trace, feature in subjects:
-            last = trace["events"][-1]
-            step = {"activity": last["activity"], "start": last["timestamp"], "resource": last["resource"]}
-            values = {"next": step, "explain": True, "feature": feature, "target": "processing_time"}
-            cells.append(milliseconds(client, path, trace | {key: values[key] for key in options}))
-        rows.append((name, *cells))
-    print(markdown(("POST, milliseconds", "Demo", "Large"), rows))
-
-
 def main():
     with serving(models()) as server:
         settings = read_settings(database_url=server.settings["database_url"])
         bundle = load_bundle(MODELS / "demo")
         replay(settings, bundle, *last_day(time.time(), adviser_of(bundle)))
-        print_requests(server.client)
-        print()
         fill(server, OPEN_CASES)
         print_views(server.url)
 

@@ -13,13 +13,11 @@ from pathlib import Path
 import orjson
 import psutil
 
-from app.demo.files import write_demo
 from app.demo.simulator import simulate
 from app.eventlog.as_json import iso_time, trace_json
-from app.eventlog.task import read_task
 from benchmarks.load import API_KEYS, HEADERS, Request, in_turn, paced, percentile
 from benchmarks.open_cases import batches, send_all, wait_until_scored
-from benchmarks.servers import CACHE
+from benchmarks.servers import trained
 from benchmarks.tables import markdown
 from tests.servers import Postgres, Server, eventually
 
@@ -27,15 +25,6 @@ RATE, SECONDS = 200, 5
 ASKED = 200
 """The cases that /predict is asked about. They join the list."""
 PAGES = ("", "?limit=1000", "?decision=at_risk", "?where=team:team-7&where=Channel:web", "?q=c-00012")
-
-
-def demo_models() -> Path:
-    if not (models := CACHE / "worklist").joinpath("demo", "manifest.json").exists():
-        from app.training.pipeline import train
-
-        models.mkdir(parents=True, exist_ok=True)
-        train(read_task(write_demo(models)), models / "demo")
-    return models
 
 
 def cpu_seconds(pid: int) -> float:
@@ -110,7 +99,7 @@ def main() -> None:
     )
     parser.add_argument("--cases", type=int, nargs="+", default=[10_000, 100_000])
     options = parser.parse_args()
-    columns = [dict(measure(options.models or demo_models(), cases)) for cases in options.cases]
+    columns = [dict(measure(options.models or trained("demo"), cases)) for cases in options.cases]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print(markdown(["Open cases", *(f"{cases:,}" for cases in options.cases)], rows))
 
