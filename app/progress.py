@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Progress = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 """Called with a stage's name and the share of it that is done."""
 
 

@@ -20,9 +20,8 @@ from pydantic_core import core_schema as core
 from app.api import limits
 from app.api.validation import or_else
 from app.eventlog.trace import PADDING, Value, as_text
-from app.units import DAY, HOUR, MINUTE, WEEK
+from app.units import DAY, HOUR, MINUTE, WEEK, YEARS
 
-YEARS = range(1900, 2200)
 LARGEST_EXACT = 2**53
 ISO_DATE = re.compile(r"\d{4}-?\d\d-?\d\d($|[Tt ])")
 ZONE_AFTER_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)\[[\w/+-]+\]$")

@@ -23,7 +23,7 @@ class Page(NamedTuple):
     more: bool
 
 
-Cursor = tuple[float, str]
+type Cursor = tuple[float, str]
 """The time and the id of the last row seen."""
 
 

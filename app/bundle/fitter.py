@@ -12,7 +12,7 @@ from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.progress import Progress
 
-Quality = Mapping[str, Any]
+type Quality = Mapping[str, Any]
 
 
 class TrainingData(NamedTuple):

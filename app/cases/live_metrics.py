@@ -27,7 +27,7 @@ QUALITY = {
     "cases_judged": ("live_judged_cases", "Cases behind those predictions."),
 }
 
-Labelled = Sequence[tuple[list[str], Tally]]
+type Series = Sequence[tuple[list[str], Tally]]
 
 
 class LiveMetrics(Component):
@@ -72,7 +72,7 @@ def _period(connection: Connection, models: Sequence[str], end: int) -> dict[Buc
     return dict(tallies.by_step(connection, window, step=max(end, HOUR), by_version=True))
 
 
-def _coverage(found: Labelled) -> list[Metric]:
+def _coverage(found: Series) -> list[Metric]:
     labels, (shares, sizes) = ("model", "group"), _shares(found, COVERAGES)
     return [
         gauge("live_coverage", "Share of recent predictions that held the truth.", labels, shares),
@@ -80,7 +80,7 @@ def _coverage(found: Labelled) -> list[Metric]:
     ]
 
 
-def _decisions(found: Labelled) -> list[Metric]:
+def _decisions(found: Series) -> list[Metric]:
     labels, (shares, sizes) = (*LABELS, "decision"), _shares(found, BY_DECISION)
     return [
         gauge("live_decision_rate", "How often the case ended badly after a decision.", labels, shares),
@@ -88,7 +88,7 @@ def _decisions(found: Labelled) -> list[Metric]:
     ]
 
 
-def _quality(found: Labelled) -> list[Metric]:
+def _quality(found: Series) -> list[Metric]:
     figures: list[tuple[list[str], Any]] = [(labels, quality_of(tally)) for labels, tally in found]
     return [
         gauge(name, meaning, LABELS, [(labels, own[key]) for labels, own in figures if own[key] is not None])
@@ -97,7 +97,7 @@ def _quality(found: Labelled) -> list[Metric]:
 
 
 def _shares(
-    found: Labelled, groups: Mapping[str, tuple[Count, Count]]
+    found: Series, groups: Mapping[str, tuple[Count, Count]]
 ) -> tuple[list[tuple[list[str], float]], list[tuple[list[str], float]]]:
     """Each group's share, and the count behind it."""
     counted = [

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from app.cli.dates import date_option
+
 
 def score(
     bundle: Annotated[Path, typer.Argument(help="The bundle's folder.")],
@@ -15,12 +17,7 @@ def score(
     running: Annotated[
         bool, typer.Option("--running", help="Take the cases as open, if the task has no finished_when.")
     ] = False,
-    as_of: Annotated[
-        datetime | None,
-        typer.Option(
-            parser=datetime.fromisoformat, metavar="TIME", help="The moment of asking, in ISO 8601."
-        ),
-    ] = None,
+    as_of: Annotated[datetime | None, date_option("The moment of asking.")] = None,
     coverage: Annotated[float, typer.Option(min=0.01, max=0.999, help="Of every interval and set.")] = 0.9,
     workers: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
     cluster: Annotated[

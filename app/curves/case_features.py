@@ -34,22 +34,15 @@ def case_features(encoding: Encoding) -> dict[str, Feature]:
     return features | {distinct_name(name, features): feature for name, feature in built_in.items()}
 
 
-def _recorded(name: str, trace: Trace) -> Value | None:
-    for attributes in (*(event.attributes for event in reversed(trace.events)), trace.attributes):
-        if name in attributes:
-            return attributes[name]
-    return None
-
-
 def _attribute(name: str, numeric: bool, trace: Trace) -> Value | None:
-    if (value := _recorded(name, trace)) is None:
+    if (value := trace.latest_attributes.get(name)) is None:
         return None
     return as_number(name, value) if numeric else as_text(value)
 
 
 def _with_attribute(name: str, trace: Trace, value: Value) -> Trace:
     """The present value is replaced wherever it was recorded. Earlier, different values are history."""
-    if (present := _recorded(name, trace)) is None:
+    if (present := trace.latest_attributes.get(name)) is None:
         return trace._replace(attributes={**trace.attributes, name: value})
     spelling = as_text(present)
 

@@ -11,7 +11,7 @@ from app.eventlog.sections import Names, Section
 from app.eventlog.trace import Trace
 
 RESOURCE = "resource"
-"""In `choose`, it stands for who does the step."""
+"""In `choose` and in the worklist's filters, it stands for who does the step."""
 
 
 class Actions(Section):

@@ -19,7 +19,7 @@ ADVICE, FOLLOWED, INFERRED = "counterflow:advice", "counterflow:followed", "coun
 ARMS = {True: "control", False: "advised", None: None}
 KEY_PART = re.compile(r"((?:\\.|[^|])*)\|", re.DOTALL)
 
-Row = dict[str, str | None]
+type Row = dict[str, str | None]
 
 
 class ExportLayout:

@@ -1,7 +1,8 @@
 """The stored cases of a model, each with its arm and the advice that it got."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, union_all
@@ -46,14 +47,14 @@ def seen_cases(database: Database, bundle: Bundle, left_out: Counter[str]) -> It
             select(known.c.case_id).group_by(known.c.case_id).order_by(func.max(known.c.time), "case_id")
         )
         case_ids = connection.scalars(oldest_first).all()
-    for first in range(0, len(case_ids), CASES_AT_ONCE):
+    for some in batched(case_ids, CASES_AT_ONCE, strict=False):
         with database.reading() as connection:
-            piece = list(_piece(connection, bundle, list(case_ids[first : first + CASES_AT_ONCE]), left_out))
+            piece = list(_piece(connection, bundle, some, left_out))
         yield piece
 
 
 def _piece(
-    connection: Connection, bundle: Bundle, case_ids: list[str], left_out: Counter[str]
+    connection: Connection, bundle: Bundle, case_ids: Sequence[str], left_out: Counter[str]
 ) -> Iterator[SeenCase]:
     task, stored, filed = bundle.task, traces.read(connection, bundle, case_ids), tables.cases.c
     modelled = {key: as_modelled(stored[key].trace(task.log), bundle) for key in case_ids if key in stored}

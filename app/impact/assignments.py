@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from app.bundle import fingerprints
 from app.bundle.bundle import Bundle
-from app.eventlog.case import Case
+from app.bundle.fingerprints import seen_in_training
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.impact import following
@@ -90,9 +89,7 @@ def arms(connection: Connection, model: str, case_ids: Collection[str]) -> dict[
 
 def _learnt_from(bundle: Bundle, closed: Sequence[Trace]) -> set[str | None]:
     """These come from a back-fill. No advice reached them, so they would only dilute the gain."""
-    stored = bundle.files.get(fingerprints.FINGERPRINTS, b"")
-    known = fingerprints.among([Case(trace, False, None) for trace in closed], stored)
-    return {trace.case_id for trace in compress(closed, known)}
+    return {trace.case_id for trace in compress(closed, seen_in_training(closed, bundle.files))}
 
 
 def _money(trace: Trace, task: Task) -> float | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from app.formatting import in_words
 from app.inspection.inspection import Inspection
 from app.inspection.steps import Endings, Share
 from app.inspection.summary import Summary
 from app.inspection.timing import Timing
 from app.inspection.toml_lines import comment, row
-from app.units import DAY, HOUR, MINUTE
 
 SHOWN_VARIANTS, SHOWN_WAITS = 3, 4
 RARE = 0.03
@@ -71,17 +71,10 @@ def _endings(endings: Endings) -> list[str]:
 def _waits(timing: Timing | None) -> list[str]:
     waits = [wait for wait in timing.waits[:SHOWN_WAITS] if wait.share >= RARE] if timing else []
     return [
-        _share_row(wait.share, f"{_span(wait.mean_seconds):>9}  {wait.activity} > {_next(wait.until)}")
+        _share_row(wait.share, f"{in_words(wait.mean_seconds):>11}  {wait.activity} > {_next(wait.until)}")
         for wait in waits
     ]
 
 
 def _next(step: Share) -> str:
     return str(step.activity) if step.share >= 0.5 else "various"
-
-
-def _span(seconds: float) -> str:
-    for name, unit in (("days", DAY), ("hours", HOUR), ("min", MINUTE)):
-        if seconds >= 2 * unit:
-            return f"{seconds / unit:,.0f} {name}"
-    return f"{seconds:.0f} s"

@@ -1,12 +1,13 @@
 """Two models on the same cases, and whether to switch from one to the other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from app.bundle.bundle import Bundle
 from app.bundle.fingerprints import FINGERPRINTS
+from app.bundle.fitter import Quality
 from app.errors import InvalidRequest
 from app.eventlog.case import Case
 from app.eventlog.task import Task
@@ -19,8 +20,6 @@ from app.prediction.predictor import Predictor
 from app.training.measures import MEASURES
 from app.training.paired import Statistic, auc_of, interval, mean_of
 from app.training.verdict import falls_short
-
-Figures = Mapping[str, Any]
 
 KEYS = ("auc", "brier", "coverage_undesired", "coverage_desired", "abstain", "mae")
 COMPARED = {measure.key: measure for measure in MEASURES if measure.key in KEYS}
@@ -75,7 +74,7 @@ def compare(bundle: Bundle, against: Bundle, cases: Sequence[Case], is_poor: boo
     }
 
 
-def judge(measures: Sequence[Figures]) -> tuple[str, str]:
+def judge(measures: Sequence[Quality]) -> tuple[str, str]:
     """The result, and the verdict in words."""
     gains, losses = ([each for each in measures if _lead(each) == lead] for lead in (1, -1))
     gained, lost = (any(each["key"] in DECISIVE for each in found) for found in (gains, losses))
@@ -116,7 +115,7 @@ def _statistics(predictor: Predictor, prefixes: Sequence[Prefix]) -> dict[str, S
     }
 
 
-def _measure(key: str, own: Statistic, other: Statistic, cases: int) -> Figures:
+def _measure(key: str, own: Statistic, other: Statistic, cases: int) -> Quality:
     model, against = own(np.ones(cases)), other(np.ones(cases))
     return {
         "key": key,
@@ -128,7 +127,7 @@ def _measure(key: str, own: Statistic, other: Statistic, cases: int) -> Figures:
     }
 
 
-def _lead(figures: Figures) -> int:
+def _lead(figures: Quality) -> int:
     """1 or -1 where the whole interval is on the better or the worse side, by enough to show; else 0."""
     measure, (low, high) = COMPARED[figures["key"]], figures["interval"]
     if measure.show(figures["model"]) == measure.show(figures["against"]):
@@ -137,12 +136,12 @@ def _lead(figures: Figures) -> int:
     return direction if low > 0 else -direction if high < 0 else 0
 
 
-def _breaks_promise(figures: Figures) -> bool:
+def _breaks_promise(figures: Quality) -> bool:
     is_short = COMPARED[figures["key"]].goal == "promise" and falls_short(figures["model"], DEFAULT_COVERAGE)
     return is_short and figures["interval"][1] < 0
 
 
-def _shown(figures: Figures) -> str:
+def _shown(figures: Quality) -> str:
     measure = COMPARED[figures["key"]]
     return (
         f"{measure.name} ({measure.show(figures['model'])} to the other's {measure.show(figures['against'])})"

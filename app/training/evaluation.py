@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from app.bundle.bundle import Bundle
-from app.bundle.fingerprints import FINGERPRINTS, among
+from app.bundle.fingerprints import FINGERPRINTS, seen_in_training
 from app.capabilities import CAPABILITIES
 from app.errors import InvalidLog
 from app.eventlog.cutoff import shown
@@ -84,7 +84,8 @@ def _started_since(labelled: Labelled, since: datetime) -> Labelled:
 
 def _without_training_cases(bundles: Sequence[Bundle], labelled: Labelled) -> tuple[Labelled, str | None]:
     """The cases to measure on, and why they cannot be called held out for the first bundle, if so."""
-    learned = np.any([among(labelled.cases, each.files.get(FINGERPRINTS, b"")) for each in bundles], axis=0)
+    traces = [case.trace for case in labelled.cases]
+    learned = np.any([seen_in_training(traces, each.files) for each in bundles], axis=0)
     if not learned.all():
         unseen = labelled.keeping(list(compress(labelled.cases, ~learned)), "seen in training")
         return unseen, None if FINGERPRINTS in bundles[0].files else MAYBE_LEARNED

@@ -1,8 +1,9 @@
 """The measures of the quality report: their names, how each is written, and which way is better."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
+from app.bundle.fitter import Quality
 from app.formatting import number, share, span
 
 
@@ -14,7 +15,7 @@ class Measure(NamedTuple):
     goal: Literal["high", "low", "promise", "low_at_coverage"]
     """The last can be bought by covering less, so it compares only with a baseline that keeps the promise."""
 
-    def values(self, quality: Mapping[str, Any]) -> tuple[float | None, float | None]:
+    def values(self, quality: Quality) -> tuple[float | None, float | None]:
         """The model's and the baseline's."""
         figures = quality[self.part] or {}
         baseline = figures.get(f"baseline_{self.key}", figures.get("baseline", {}).get(self.key))

@@ -8,7 +8,7 @@ from app.arrays import Bools, Floats, Ints
 
 RESAMPLES = 1000
 
-Statistic = Callable[[Floats], float]
+type Statistic = Callable[[Floats], float]
 """A figure, from a weight for each case."""
 
 

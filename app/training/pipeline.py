@@ -35,5 +35,6 @@ def train(
     earlier, later = split_by_time(cases)
     fitted = fit_all(TrainingData(task, cases, earlier, later, traces, seed), progress)
     report = with_verdict({"cases": labelled.account(len(later)), **fitted.quality})
-    write_folder(out, task, report, {**fitted.files, **routing, FINGERPRINTS: fingerprints(cases)})
+    learned = {FINGERPRINTS: fingerprints(case.trace for case in cases)}
+    write_folder(out, task, report, {**fitted.files, **routing, **learned})
     return load_bundle(out)

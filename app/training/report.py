@@ -1,8 +1,7 @@
 """The quality report, for the terminal and as a page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -10,6 +9,7 @@ from rich.table import Table
 
 from app.api.cards import model_card
 from app.bundle.bundle import Bundle
+from app.bundle.fitter import Quality
 from app.capabilities import CAPABILITIES
 from app.counterfactuals.rule_cards import rule_cards
 from app.formatting import number, share
@@ -18,16 +18,15 @@ from app.training.measures import MEASURES, Measure
 from app.training.mornings import ORDERINGS
 from app.web.report import render_report
 
-Figures = Mapping[str, Any]
-Row = tuple[str, ...]
+type Row = tuple[str, ...]
 
 
-def write_report(path: Path, bundle: Bundle, quality: Figures) -> None:
+def write_report(path: Path, bundle: Bundle, quality: Quality) -> None:
     page = render_report({**model_card(bundle, CAPABILITIES), "quality": quality}, rule_cards(bundle))
     path.write_text(page, encoding="utf-8")
 
 
-def print_quality(quality: Figures) -> None:
+def print_quality(quality: Quality) -> None:
     # Names come from the user's log, so none may be read as markup.
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(*_account(quality), sep="\n", soft_wrap=True)
@@ -45,7 +44,7 @@ def print_quality(quality: Figures) -> None:
         _print_comparison(console, comparison)
 
 
-def _print_mornings(console: Console, mornings: Figures) -> None:
+def _print_mornings(console: Console, mornings: Quality) -> None:
     console.print()
     if mornings["days"]:
         top = mornings["top"]
@@ -57,7 +56,7 @@ def _print_mornings(console: Console, mornings: Figures) -> None:
     console.print(mornings["summary"], soft_wrap=True)
 
 
-def _print_comparison(console: Console, comparison: Figures) -> None:
+def _print_comparison(console: Console, comparison: Quality) -> None:
     this, other = (f"{comparison[key]['name']} {comparison[key]['version']}" for key in ("model", "against"))
     console.print(f"\nThis model is {this}; the other is {other}.", soft_wrap=True)
     header = f"On the same {comparison['cases']:,} cases", "This", "Other", "This less other\n(95% interval)"
@@ -65,7 +64,7 @@ def _print_comparison(console: Console, comparison: Figures) -> None:
     console.print(comparison["verdict"], style="bold", soft_wrap=True)
 
 
-def _compared(figures: Figures) -> Row:
+def _compared(figures: Quality) -> Row:
     measure = COMPARED[figures["key"]]
 
     def signed(value: float) -> str:
@@ -81,7 +80,7 @@ def _label(measure: Measure) -> str:
     )
 
 
-def _account(quality: Figures) -> Iterator[str]:
+def _account(quality: Quality) -> Iterator[str]:
     cases = quality["cases"]
     yield f"Used {cases['used']:,} of {cases['read']:,} cases; {cases['undesired']:,} ended undesired."
     yield from (f"  Dropped {count:,}: {reason}." for reason, count in cases["dropped"].items())
@@ -90,7 +89,7 @@ def _account(quality: Figures) -> Iterator[str]:
         yield f"The figures are for the latest {cases['held_out']:,}, from a fit that left them out."
 
 
-def _headline(quality: Figures) -> Iterator[Row]:
+def _headline(quality: Quality) -> Iterator[Row]:
     promised = f" (promised: {share(quality['promise'])})"
     for measure in MEASURES:
         if quality[measure.part]:
@@ -98,7 +97,7 @@ def _headline(quality: Figures) -> Iterator[Row]:
             yield label, *map(measure.show, measure.values(quality))
 
 
-def _band(band: Figures) -> Row:
+def _band(band: Quality) -> Row:
     shown = {"auc": number, "coverage_undesired": share, "coverage_desired": share, "abstain": share}
     cells = (f"{show(band[key])} ({show(band[f'baseline_{key}'])})" for key, show in shown.items())
     return band["band"], f"{band['n']:,}", *cells

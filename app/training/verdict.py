@@ -1,14 +1,14 @@
 """The report's verdict, bad news first. The terminal, the card and the page all show this one text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
+from app.bundle.fitter import Quality
 from app.formatting import share
 from app.training.measures import MEASURES
 
 SLACK = 0.03
 """How far coverage may fall short by chance alone, on a few hundred cases."""
-Quality = Mapping[str, Any]
 
 
 def with_verdict(quality: Quality, caveat: str | None = None) -> dict[str, Any]:

@@ -5,7 +5,6 @@ code, and nothing reaches the real audit log.
 """
 
 import asyncio
-import shutil
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -43,6 +42,7 @@ def recompute(database: Database, record: AuditRow, body: dict[str, Any], copies
             database_url=f"sqlite:///{scratch}/scratch.db",
             revised_plus_processes=int(body.get("method") == "revised_plus"),
         )
+        settings.models.mkdir()
         for version in versions:
             _lay_out(database, version, by_version.get(version), settings.models / version)
         states = [
@@ -58,7 +58,7 @@ def recompute(database: Database, record: AuditRow, body: dict[str, Any], copies
 
 def _lay_out(database: Database, version: str, copy: Path | None, folder: Path) -> None:
     if copy:
-        shutil.copytree(copy, folder, copy_function=shutil.copyfile)
+        copy.copy(folder)
         return
     try:
         archive.restore(database, version, folder)

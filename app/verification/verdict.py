@@ -21,7 +21,7 @@ from app.verification.differences import differences
 from app.verification.scratch import NotKept, recompute
 
 MOST_DIFFERENCES = 20
-Json = dict[str, Any]
+type Body = dict[str, Any]
 
 
 class Result(IntEnum):
@@ -74,7 +74,7 @@ def _judge(database: Database, record: AuditRow, copies: Sequence[Path]) -> Veri
     return Verification(Result.MATCHES, ["Matches: the recomputed answer is the recorded one."])
 
 
-def _bodies(record: AuditRow) -> tuple[Json, Json]:
+def _bodies(record: AuditRow) -> tuple[Body, Body]:
     """The request and its answer, unless there is nothing to recompute."""
     if record.erased_at and not record.request:
         raise NotKept(f"its case was erased on {iso_time(record.erased_at)}, and the trace with it.")
@@ -103,18 +103,18 @@ def _scoring_paths() -> set[str]:
     }
 
 
-def _by_answered_position(recorded: list[Any], recomputed: list[Any]) -> tuple[Json, Json]:
+def _by_answered_position(recorded: list[Any], recomputed: list[Any]) -> tuple[Body, Body]:
     """The log does not keep a batch's erased traces, nor most of its refused ones."""
     answered = {f"results[{at}]": at for at, result in enumerate(recorded) if _is_answer(result)}
     then, now = ({place: results[at] for place, at in answered.items()} for results in (recorded, recomputed))
     return then, now
 
 
-def _is_answer(result: Json | None) -> bool:
+def _is_answer(result: Body | None) -> bool:
     return result is not None and not _is_problem(result)
 
 
-def _is_problem(answer: Json) -> bool:
+def _is_problem(answer: Body) -> bool:
     return {"status", "code", "detail"} <= answer.keys()
 
 

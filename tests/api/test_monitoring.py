@@ -63,7 +63,7 @@ def test_a_prediction_that_its_outcome_overtook_is_labelled(client, since_now, c
     assert case_id not in [row["case_id"] for row in open_cases(client)]
 
 
-def test_open_cases_show_their_latest_answer_most_worrying_first(client, case_id):
+def test_open_cases_show_their_latest_answer_by_priority(client, case_id):
     calm, risky, finished, reported = (f"{case_id}-{n}" for n in range(4))
     bodies = [
         *(trace(case_id=each) for each in (calm, finished, reported)),

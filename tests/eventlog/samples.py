@@ -46,3 +46,7 @@ def named(name):
 
 def event(activity, time="2026-03-01T09:00:00Z", more=""):
     return f'<event>{named(activity)}<date key="time:timestamp" value="{time}"/>{more}</event>'
+
+
+def due_at(outcome, trace):
+    return outcome.judgements([trace])[0].due

@@ -15,6 +15,7 @@ from app.networks.inputs import Moments, read_moments
 from app.networks.steps import tabulate
 from app.prediction.fit.encoding import fit_encoding
 from app.units import HOUR
+from tests.eventlog.samples import due_at
 
 TICK = 900
 LIMITS = {"high": 2, "low": 30}
@@ -124,8 +125,8 @@ def at(text):
 def test_office_hours_skip_a_weekend_a_holiday_and_the_lost_hour():
     clock = {"hours": "Mon-Fri 09:00-17:00", "holidays": HOLIDAYS}
     outcome = deadline("Europe/Berlin", longer_than="PT8H", clock=clock).outcome
-    assert outcome.due(Trace((Event("a", at("2026-03-27T15:00+01:00")),))) == at("2026-03-31T15:00+02:00")
-    assert outcome.due(Trace((Event("a", at("2026-03-27T07:00+01:00")),))) == at("2026-03-27T17:00+01:00")
+    assert due_at(outcome, Trace((Event("a", at("2026-03-27T15:00+01:00")),))) == at("2026-03-31T15:00+02:00")
+    assert due_at(outcome, Trace((Event("a", at("2026-03-27T07:00+01:00")),))) == at("2026-03-27T17:00+01:00")
 
 
 @pytest.mark.parametrize(
@@ -146,4 +147,4 @@ def test_a_due_column_counts_as_it_stood_when_the_clock_stopped(due, falls, miss
         Event("stop", start + HOUR, attributes={"Due": due}),
         Event("b", start + 99 * HOUR, attributes={"Due": "2030-01-01"}),
     )
-    assert (outcome.settled(Trace(events)), outcome.due(Trace(events))) == (missed, falls and at(falls))
+    assert (outcome.settled(Trace(events)), due_at(outcome, Trace(events))) == (missed, falls and at(falls))

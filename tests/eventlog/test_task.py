@@ -6,6 +6,7 @@ import pytest
 from app.errors import InvalidTask
 from app.eventlog.task import Task, read_task
 from app.eventlog.trace import Event, Trace
+from tests.eventlog.samples import due_at
 
 TEMPLATE = Path(__file__).parents[2] / "models" / "template.toml"
 LIMIT = 'longer_than = "P1D"\nclock = '
@@ -24,7 +25,7 @@ def task(tmp_path):
 def test_the_three_forms_of_outcome(task):
     assert task().outcome.activity == ("Declined",)
     assert task('attribute = "label"\nequals = "deviant"').columns == ("label",)
-    assert task('longer_than = "P14DT12H"').outcome.due(Trace((Event("a", 0),))) == 14.5 * 86_400
+    assert due_at(task('longer_than = "P14DT12H"').outcome, Trace((Event("a", 0),))) == 14.5 * 86_400
 
 
 def test_paths_are_relative_to_the_file(task, tmp_path):

@@ -23,6 +23,7 @@ from app.labels.labelling import label_log
 from app.service.call import Call
 from app.service.models import Model
 from tests.api.traces import AT_RISK
+from tests.eventlog.samples import due_at
 from tests.impact.conftest import ids
 from tests.store.test_worklist import retasked
 
@@ -177,7 +178,7 @@ def test_a_due_time_keeps_its_meaning(desk, demo_bundle, tmp_path, due):
     feed(desk, [case])
     exported(desk, out := tmp_path / "log.csv")
     outcome = desk.model.bundle.task.outcome
-    assert outcome.due(read_back(desk, out)[0][case.case_id]) == outcome.due(case) is not None
+    assert due_at(outcome, read_back(desk, out)[0][case.case_id]) == due_at(outcome, case) is not None
 
 
 def test_a_case_that_was_closed_after_its_deadline_ends_when_it_was_closed(desk, tmp_path):

@@ -27,7 +27,7 @@ def log(tmp_path, monkeypatch):
 
 def having_learned(bundle, cases):
     learned = copy(bundle)
-    learned.files = {**bundle.files, FINGERPRINTS: fingerprints(cases)}
+    learned.files = {**bundle.files, FINGERPRINTS: fingerprints(case.trace for case in cases)}
     return learned
 
 

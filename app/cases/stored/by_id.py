@@ -22,7 +22,7 @@ from app.service.serialise import to_json
 
 UNKNOWN = "case_id: no events are stored for this case"
 
-Body = dict[str, Any]
+type Body = dict[str, Any]
 
 
 async def fill_in_stored_cases(request: ApiRequest) -> None:

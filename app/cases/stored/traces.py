@@ -1,6 +1,7 @@
 """Reading and changing stored cases. A change is `lock` and then `save`, in one transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import batched
 from secrets import token_hex
 from typing import NamedTuple
 
@@ -69,11 +70,10 @@ def lock_in_parts(
     connection: Connection, bundle: Bundle, case_ids: Collection[str]
 ) -> Iterator[Collection[StoredCase]]:
     """As `lock`, with only a part in memory at a time."""
-    ordered = list(case_ids)
-    if len(ordered) > CASES_IN_MEMORY:
-        lock_all(connection, traces, (Key(bundle.name, case_id) for case_id in ordered))
-    for first in range(0, len(ordered), CASES_IN_MEMORY):
-        yield lock(connection, bundle, ordered[first : first + CASES_IN_MEMORY]).values()
+    if len(case_ids) > CASES_IN_MEMORY:
+        lock_all(connection, traces, (Key(bundle.name, case_id) for case_id in case_ids))
+    for part in batched(case_ids, CASES_IN_MEMORY, strict=False):
+        yield lock(connection, bundle, part).values()
 
 
 def save(connection: Connection, model: str, cases: Collection[StoredCase]) -> None:

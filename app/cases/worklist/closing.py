@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, select
 
-from app.bundle import fingerprints
+from app.bundle.fingerprints import seen_in_training
 from app.cases import outcomes
 from app.cases.live_quality import with_firsts
 from app.cases.outcomes import NewCase
 from app.cases.stored.case import StoredCase
 from app.errors import CounterflowError
-from app.eventlog.case import Case
 from app.eventlog.task import Task
 from app.eventlog.trace import Trace
 from app.prediction.questions import as_modelled
@@ -139,8 +138,7 @@ def _label(trace: Trace, task: Task) -> bool | None:
 
 def _unseen(traces: Sequence[Trace], model: Model) -> Iterator[Trace]:
     """A back-fill may hold the model's training cases, on which it would look better than it is."""
-    stored = model.bundle.files.get(fingerprints.FINGERPRINTS, b"")
-    return compress(traces, ~fingerprints.among([Case(trace, False, None) for trace in traces], stored))
+    return compress(traces, ~seen_in_training(traces, model.bundle.files))
 
 
 def _prefixes(trace: Trace, task: Task) -> Iterator[Trace]:

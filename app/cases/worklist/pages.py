@@ -14,8 +14,9 @@ from app.bundle.bundle import Bundle
 from app.cases.stored import attribute_names, traces
 from app.cases.worklist import items
 from app.cases.worklist.items import Item
-from app.cases.worklist.tags import RESOURCE, readings
+from app.cases.worklist.tags import readings
 from app.errors import InvalidRequest
+from app.eventlog.actions import RESOURCE
 from app.prediction.answer import Decision
 from app.service.models import Model
 from app.store import tables

@@ -3,9 +3,8 @@
 from hashlib import blake2b
 
 from app.cases.worklist.items import Item
+from app.eventlog.actions import RESOURCE
 from app.eventlog.trace import PADDING, as_text
-
-RESOURCE = "resource"
 
 
 def tags_of(item: Item) -> str:

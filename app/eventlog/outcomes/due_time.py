@@ -11,9 +11,8 @@ from app.errors import InvalidTrace
 from app.eventlog.outcomes.deadline import Deadline
 from app.eventlog.sections import TimeColumn
 from app.eventlog.trace import Value
+from app.units import YEARS
 
-YEARS = range(1900, 2200)
-"""A due date outside them, such as 9999-12-31, stands for none."""
 END_OF_DAY = time(23, 59, 59)
 
 
@@ -39,7 +38,7 @@ class DueTime(Deadline):
             raise InvalidTrace(
                 f"The attribute {self.due_column!r} must be an ISO 8601 date or time, not {str(value)[:40]!r}"
             ) from None
-        if moment.year not in YEARS:
+        if moment.year not in YEARS:  # Such as 9999-12-31, which stands for none.
             return math.nan
         if len(text) <= len("2026-03-27"):
             moment = datetime.combine(moment, END_OF_DAY)

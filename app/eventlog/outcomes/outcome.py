@@ -71,12 +71,8 @@ class Outcome(Section):
         """Whether the outcome is undesired; None while it is open."""
         return self.judgements([trace])[0].undesired
 
-    def due(self, trace: Trace) -> float | None:
-        """When the deadline falls if the clock runs on, or when it fell."""
-        return self.judgements([trace])[0].due
-
     def judgements(self, traces: Sequence[Trace]) -> list[Judgement]:
-        """Both of those, for many traces at little more than the cost of one."""
+        """Many traces cost little more than one."""
         by_length = defaultdict(list)
         for index, trace in enumerate(traces):
             by_length[len(trace.events)].append(index)

@@ -84,6 +84,7 @@ class Judgement(NamedTuple):
     undesired: bool | None
     """None while the outcome is open."""
     due: float | None
+    """When the deadline falls if the clock runs on, or when it fell."""
     limit: float | None
     left: float | None
 

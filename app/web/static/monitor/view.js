@@ -34,7 +34,7 @@ export function monitorView({ card, may }) {
   const impact = card.recommends ? panel({ title: "Impact of advice", note: "Against the control group, since it began." }) : null;
   const quality = panel({ title: "Live quality", note: `Of the cases that have ended. Short ones end first, so these figures may still move. On held-out cases, the serving version’s AUC was ${decimal(card.quality.outcome.auc)}.` });
   // Other keys have the Worklist.
-  const attention = may("work") ? null : panel({ title: "Open cases that need attention", note: "The latest answer for each, most worrying first." });
+  const attention = may("work") ? null : panel({ title: "Open cases that need attention", note: "The latest answer for each, the most urgent first." });
   const period = select(PERIODS, place().days ?? "30", (days) => {
     remember({ days });
     refresh();
