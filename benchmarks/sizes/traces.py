@@ -1,13 +1,14 @@
 """The routes that take a trace, by its length, and those that only describe the service and its model."""
 
+from datetime import datetime
 from itertools import cycle, islice, repeat
 from urllib.parse import urlencode
 
-from app.eventlog.as_json import trace_json
+from app.eventlog.as_json import iso_time, trace_json
 from app.eventlog.reading import read_log
 from app.eventlog.task import read_task
 from app.eventlog.trace import Trace
-from app.units import MINUTE
+from app.units import MINUTE, YEAR
 from benchmarks.load import API_KEYS, HEADERS
 from benchmarks.servers import serving
 from benchmarks.sizes.logs import models, task_file
@@ -56,8 +57,9 @@ def _stretched(events, length):
 def _requests(task, card, running):
     *steps, last = running["events"]
     # A finished case needs its bad ending, or it is settled and nothing is searched for.
-    ending = last | {"activity": next(iter(task.outcome.endings), last["activity"])}
-    finished = running | {"events": [*steps, ending], "finished": True}
+    late = {"timestamp": iso_time(datetime.fromisoformat(last["timestamp"]).timestamp() + YEAR)}
+    ending = {"activity": task.outcome.endings[0]} if task.outcome.endings else late
+    finished = running | {"events": [*steps, last | ending], "finished": True}
     asked = {
         f"`{path}`": request(path, running)
         for path in ("/trace", "/predict", "/uncertainty", "/recommend", "/conformance", "/predict/prefixes")
