@@ -10,7 +10,9 @@ from app.processing_time.forest_intervals import Band
 
 def quantiles(rows, targets, asked, levels):
     bins = Bins.fit(targets)
-    return bins.quantiles(grow_forest(rows, targets, bins, trees=16).distributions(asked), levels)
+    return bins.quantiles(
+        grow_forest(rows, targets, bins, trees=16, leaf_size=10).distributions(asked), levels
+    )
 
 
 def test_quantiles_follow_a_spread_that_changes_while_the_mean_does_not():

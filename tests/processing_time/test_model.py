@@ -15,6 +15,7 @@ from app.processing_time.fit.attribution import global_attribution
 from app.processing_time.fit.fitter import fit_processing_time, try_processing_time
 from app.processing_time.fit.steps import TimedSteps
 from app.processing_time.model import ProcessingTime
+from app.units import WEEK
 
 TASK = Task.model_validate(
     {
@@ -65,6 +66,17 @@ def share_covered(model, coverage, **withheld):
 def test_intervals_cover_new_steps_at_any_coverage(model, coverage):
     standard_error = np.sqrt(coverage * (1 - coverage) / 750)
     assert share_covered(model, coverage) == pytest.approx(coverage, abs=3 * standard_error)
+
+
+def test_a_rare_slow_activity_is_kept_apart_from_the_instant_ones():
+    took = [("Appeal", 90_000.0) if at % 40 == 0 else ("File", at % 3) for at in range(480)]
+    traces = [
+        Trace((Event(name, at * WEEK + seconds, at * WEEK),)) for at, (name, seconds) in enumerate(took)
+    ]
+    model = ProcessingTime(fit_processing_time(TASK, traces))
+    appeal, filing = (model.estimate(NEW_CASE, Event(name, start=0.0)) for name in ("Appeal", "File"))
+    assert appeal.point == 90_000
+    assert filing.conformal[1] <= 2
 
 
 @pytest.mark.parametrize(

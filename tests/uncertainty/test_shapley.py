@@ -27,7 +27,7 @@ def test_it_agrees_with_shap_on_a_forests_bounds():
     rows = random.uniform(size=(2000, 4))
     targets = 100 * rows[:, 0] + 80 * rows[:, 1] * (1 + rows[:, 2]) * random.exponential(size=2000)
     bins = Bins.fit(targets)
-    forest = grow_forest(rows, targets, bins, trees=16)
+    forest = grow_forest(rows, targets, bins, trees=16, leaf_size=10)
 
     def bounds(asked):
         low, high = bins.quantiles(forest.distributions(asked), [0.05, 0.95]).T

@@ -1,5 +1,6 @@
 """Fit, conformalise and explain the processing-time forest."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save
 
-from app.arrays import Files
+from app.arrays import Files, Floats
 from app.bundle.bundle import Bundle
 from app.bundle.fitter import Fitted, Fitter, Quality, TrainingData
 from app.bundle.parts import Parts
@@ -23,7 +24,7 @@ from app.processing_time.fit.growing import grow_forest
 from app.processing_time.fit.quality import processing_time_quality
 from app.processing_time.fit.steps import TimedSteps, fit_columns, recoded
 from app.processing_time.forest import Bins
-from app.processing_time.forest_intervals import ConformalForest
+from app.processing_time.forest_intervals import Band, ConformalForest
 from app.processing_time.model import (
     COMPLETE_FOREST,
     DESCRIPTION,
@@ -38,6 +39,8 @@ from app.uncertainty.profiles import Profiles
 
 TREES = 48
 FOLDS, TREES_A_FOLD = 4, 12
+LEAF_SIZES = (12, 4)
+"""Large leaves even out noise. Small ones keep a rare, slow kind of step apart from the quick ones."""
 CALIBRATION_STEPS = 3000
 BACKGROUND_STEPS = 64
 FEWEST_STEPS, FEWEST_TIMED_CASES = 30, 6
@@ -96,21 +99,34 @@ def _fit(reader: StepReader, steps: TimedSteps) -> dict[str, bytes]:
 
 
 def _conformal_forest(columns: Sequence[Column], steps: TimedSteps) -> dict[str, NDArray[Any]]:
-    """Cross-conformal: each period's steps are scored by a forest that saw none of its cases."""
     bins = Bins.fit(steps.seconds)
+    held_out, truth = _held_out(columns, steps, bins)
+
+    def score(leaf_size: int) -> float:
+        band = Band.central(bins, held_out[leaf_size], DEFAULT_COVERAGE)
+        return float(band.interval_scores(truth, DEFAULT_COVERAGE).mean())
+
+    leaf_size = min(LEAF_SIZES, key=score)
+    return {
+        **grow_forest(encode(columns, steps.facts), steps.seconds, bins, TREES, leaf_size)._asdict(),
+        **bins._asdict(),
+        "held_out": held_out[leaf_size].astype(np.float16),
+        "truth": truth,
+    }
+
+
+def _held_out(columns: Sequence[Column], steps: TimedSteps, bins: Bins) -> tuple[dict[int, Floats], Floats]:
+    """Distributions by leaf size, and the truth. A period is read by forests that saw none of its cases."""
     cases, rank = np.unique(steps.case, return_inverse=True)
     folds = rank * FOLDS // len(cases)
-    held_out, truth = [], []
+    held_out, truth = defaultdict(list), []
     for fold in range(FOLDS):
         seen = steps.take(np.flatnonzero(folds != fold))
         unseen = steps.take(np.flatnonzero(folds == fold)).sample(CALIBRATION_STEPS // FOLDS)
         own = recoded(columns, seen)
-        forest = grow_forest(encode(own, seen.facts), seen.seconds, bins, TREES_A_FOLD)
-        held_out.append(forest.distributions(encode(own, unseen.facts)))
+        rows, unseen_rows = encode(own, seen.facts), encode(own, unseen.facts)
+        for size in LEAF_SIZES:
+            forest = grow_forest(rows, seen.seconds, bins, TREES_A_FOLD, size)
+            held_out[size].append(forest.distributions(unseen_rows))
         truth.append(unseen.seconds)
-    return {
-        **grow_forest(encode(columns, steps.facts), steps.seconds, bins, TREES)._asdict(),
-        **bins._asdict(),
-        "held_out": np.concatenate(held_out).astype(np.float16),
-        "truth": np.concatenate(truth),
-    }
+    return {size: np.concatenate(parts) for size, parts in held_out.items()}, np.concatenate(truth)

@@ -6,15 +6,16 @@ from sklearn.ensemble import RandomForestRegressor
 from app.arrays import Floats, Ints
 from app.processing_time.forest import CERTAIN, Bins, Forest
 
-SLICES = (0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.95, 0.99)
+SLICES = (0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.95, 0.99, 0.998)
+"""A long tail holds most of the error, so they reach far into it, short of the single outliers."""
 ROWS_PER_TREE = 8000
 
 
-def grow_forest(rows: Floats, targets: Floats, bins: Bins, trees: int) -> Forest:
+def grow_forest(rows: Floats, targets: Floats, bins: Bins, trees: int, leaf_size: int) -> Forest:
     fitted = RandomForestRegressor(
         trees,
         max_samples=min(len(rows), ROWS_PER_TREE),
-        min_samples_leaf=10,
+        min_samples_leaf=leaf_size,
         max_features=0.85,
         max_depth=12,
         max_leaf_nodes=256,
