@@ -73,6 +73,11 @@ class Committee(nn.Module):
         features = self._read(embedded, resources, measures, last_step, counts, tokens, summary)
         return self._head(features, summary, masks)
 
+    def last_hidden(self, inputs: Inputs) -> Tensor:
+        """What the output layer reads without dropout: [member, moment, feature]."""
+        activities, *others = map(torch.from_numpy, inputs)
+        return torch.relu(self.hidden(self._read(self.activity[activities], *others)))
+
     def logits(self, inputs: Inputs, soft_activities: Tensor) -> Tensor:
         """[trace, member] logits without dropout, differentiable in a distribution over each activity."""
         _, resources, measures, last_step, _, tokens, summary = map(torch.from_numpy, inputs)

@@ -10,6 +10,7 @@ from app.eventlog.case import Case
 from app.labels.labelling import label_cases
 from app.prediction.fit import committee
 from app.prediction.fit.baseline import STORED_BASELINE, BoostedBaseline
+from app.prediction.fit.claims import model_claims
 from app.prediction.fit.examples import Examples
 from app.prediction.fit.fitter import fit_predictor
 from app.prediction.fit.quality import assess
@@ -54,6 +55,27 @@ def report(files, tested):
 
 def test_the_same_seed_gives_the_same_files(files):
     assert fit_predictor(TASK, cases(0)) == files
+
+
+def remaining_days_after_one_step(traces):
+    predictor = Parts(TASK, fit_predictor(TASK, label_cases(TASK, traces).cases)).part(Predictor)
+    return model_claims(predictor.predict([trace("a", day=600, slow=False)])).remaining.item() / DAY
+
+
+def test_the_remaining_time_follows_the_pace_of_the_latest_cases():
+    """The last quarter takes 9 days in place of 4.5. Even by the network's own weights it is a minority."""
+    gaps = [1.5] * 450 + [3] * 150
+    traces = [trace("abcd", day, gap=gap * DAY, slow=False) for day, gap in enumerate(gaps)]
+    assert remaining_days_after_one_step(traces) == pytest.approx(9, abs=1)
+
+
+def test_the_late_starters_of_a_short_log_are_not_taken_for_a_quicker_pace():
+    """One case in four takes 6 days and the others 30, but the log ends on day 50."""
+    starts_and_gaps = [(at / 12, 10 if at % 4 else 2) for at in range(600)]
+    traces = [
+        trace("abcd", day, gap=gap * DAY, slow=False) for day, gap in starts_and_gaps if day + 3 * gap < 50
+    ]
+    assert remaining_days_after_one_step(traces) > 15
 
 
 def test_a_passed_deadline_is_an_observed_outcome(files):

@@ -1,20 +1,18 @@
 """Batches for the committee: which cases are drawn, what is hidden of them, and their targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from app.arrays import Ints
+from app.arrays import Floats, Ints
 from app.networks.inputs import Inputs, read_moments
 from app.networks.lstm import MEMBERS
 from app.prediction.fit.examples import Batch, Examples
 from app.prediction.fit.losses import Targets
 
 BATCH_STEPS = 640
-OLDEST_SHARE = 0.15
-"""Processes drift, so the oldest case is drawn this much less often than the latest."""
 HIDDEN_SHARE = 0.12
 UNKNOWN_SHARE = 0.01
 
@@ -24,9 +22,10 @@ class NetworkBatch(NamedTuple):
     targets: Targets
 
 
-def training_batches(examples: Examples, folds: Ints, random: np.random.Generator) -> Iterator[NetworkBatch]:
-    """Without end."""
-    chance = np.geomspace(OLDEST_SHARE, 1, len(folds))
+def training_batches(
+    examples: Examples, folds: Ints, chance: Floats, random: np.random.Generator
+) -> Iterator[NetworkBatch]:
+    """Without end. Each pass draws a case by its `chance`."""
     while True:
         drawn = np.flatnonzero(random.random(len(chance)) < chance)
         for cases in _batches(examples, drawn, random):
@@ -39,6 +38,11 @@ def validation_batches(
     """Every case once, with nothing hidden."""
     for cases in _batches(examples, np.arange(len(folds)), random):
         yield _as_tensors(examples, examples.batch(cases, random), folds)
+
+
+def joined_targets(batches: Sequence[NetworkBatch]) -> Targets:
+    columns = zip(*(batch.targets for batch in batches), strict=True)
+    return Targets._make(torch.cat(column, -1) for column in columns)
 
 
 def _batches(examples: Examples, cases: Ints, random: np.random.Generator) -> Iterator[Ints]:

@@ -14,9 +14,16 @@ from app.arrays import Files, Ints
 from app.networks.export import export_onnx
 from app.networks.inputs import read_moments
 from app.networks.lstm import MEMBERS, Committee, dropout_masks, no_dropout
-from app.prediction.fit.batches import BATCH_STEPS, NetworkBatch, training_batches, validation_batches
+from app.prediction.fit.batches import (
+    BATCH_STEPS,
+    NetworkBatch,
+    joined_targets,
+    training_batches,
+    validation_batches,
+)
 from app.prediction.fit.examples import Examples
 from app.prediction.fit.losses import QUANTILES, Targets, outcome_loss, remaining_time_loss, sparsity_penalty
+from app.prediction.fit.pace import follow_recent_pace
 from app.progress import Progress
 
 DROPOUT_SAMPLES = 50
@@ -25,6 +32,8 @@ LEARNING_RATE = 8e-3
 WEIGHT_DECAY = 0.05
 AVERAGING = 0.04
 """How far the weights that are kept move toward those being trained, at each step."""
+OLDEST_SHARE = 0.15
+"""Processes drift, so the oldest case is drawn this much less often than the latest."""
 ROUNDS = 20
 STEPS_A_ROUND = (25, 150)
 VALIDATION_BATCHES = 30
@@ -45,10 +54,8 @@ def _without_subnormals() -> Iterator[None]:
 def fit_committee(examples: Examples, folds: Ints, progress: Progress, seed: int) -> Committee:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    held_out, training = (
-        list(islice(validation_batches(examples, folds, random), VALIDATION_BATCHES)),
-        training_batches(examples, folds, random),
-    )
+    held_out = list(islice(validation_batches(examples, folds, random), VALIDATION_BATCHES))
+    training = training_batches(examples, folds, np.geomspace(OLDEST_SHARE, 1, len(folds)), random)
     steps = int(np.clip(examples.table.length.sum() // BATCH_STEPS, *STEPS_A_ROUND))
     committee = _untrained(examples, held_out)
     average, best, lowest = copy.deepcopy(committee).requires_grad_(False), committee, np.inf
@@ -66,6 +73,7 @@ def fit_committee(examples: Examples, folds: Ints, progress: Progress, seed: int
                 kept.lerp_(trained.detach(), AVERAGING)
         if (held_out_loss := _held_out_loss(average, held_out)) < lowest:
             best, lowest = copy.deepcopy(average), held_out_loss
+    follow_recent_pace(best, examples, folds, random)
     progress("Fitting the predictor", 1)
     return best
 
@@ -95,9 +103,7 @@ def _untrained(examples: Examples, sample: Sequence[NetworkBatch]) -> Committee:
         summary=inputs.summary.shape[1],
         urgency=examples.encoding.time_left is not None,
     )
-    targets = Targets._make(
-        torch.cat(column, -1) for column in zip(*(each.targets for each in sample), strict=True)
-    )
+    targets = joined_targets(sample)
     rate = (targets.undesired * targets.outcome_weight).sum() / targets.outcome_weight.sum()
     committee.start_at(rate, *targets.remaining.quantile(QUANTILES))
     return committee

@@ -62,7 +62,7 @@ class Examples:
         self.table.steps.role[:] = self.table.steps.role & ~FINAL | MAY_RESUME
         self.undesired = np.array([case.undesired for case in cases])
         self._finished = np.array([case.trace.finished for case in cases])
-        self._duration = np.array([case.duration for case in cases])
+        self.duration = np.array([case.duration for case in cases])
         self._last_silence = np.array([case.trace.silence for case in cases])
         self._open_length = np.array([len(outcome.before(case.trace).events) for case in cases])
         gaps = np.nan_to_num(self.table.steps.gap)
@@ -99,7 +99,7 @@ class Examples:
         weight = np.concatenate([weight, np.full(len(silent), SILENT_WEIGHT), ending_weight])
         case = cases[moments.trace]
         elapsed = steps.gap.cumsum(axis=1)[moments.trace, moments.length] + moments.silence
-        remaining = np.where(moments.finished, np.nan, (self._duration[case] - elapsed).clip(0))
+        remaining = np.where(moments.finished, np.nan, (self.duration[case] - elapsed).clip(0))
         before_outcome = moments.length <= self._open_length[case]
         return Batch(steps, self.table.started_at[cases], moments, case, weight, before_outcome, remaining)
 
