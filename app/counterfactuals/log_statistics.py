@@ -67,6 +67,14 @@ class LogStatistics(BaseModel):
         return [tuple(map(ord, future)) for _, _, future in found]
 
     @cached_property
+    def most_repeats(self) -> list[int]:
+        """How often one variant takes each activity at most, and at least once."""
+        most = np.ones(len(self.log_odds) + 1, int)
+        for variant in self.variants:
+            np.maximum(most, np.bincount(variant, minlength=len(most)), out=most)
+        return list(most.tolist())
+
+    @cached_property
     def transitions(self) -> frozenset[tuple[int, int]]:
         return frozenset((first, second) for first, second, _ in self.follows)
 

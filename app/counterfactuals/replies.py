@@ -29,12 +29,9 @@ async def explain_case(service: Service, call: Call, asked: Submitted, options: 
     if (answer := question.concluded(explanation.answer)) is not explanation.answer:
         explanation = explanation._replace(answer=answer, counterfactuals=(), none_because=BEYOND_EVENTS)
     found = explanation.counterfactuals
-    shown = (
-        await explainers.threads.run(lambda: [_counterfactual(each, asked) for each in found])
-        if found
-        else []
+    shown, advice = await explainers.threads.run(
+        lambda: ([_counterfactual(each, asked) for each in found], advice_for(question, answer))
     )
-    advice = await explainers.threads.run(lambda: advice_for(question, explanation.answer))
     return {
         **advised_reply(call, question, explanation.answer, advice),
         "recommendation": advice.recommendation,

@@ -10,7 +10,7 @@ from app.arrays import Bools, Ints
 from app.counterfactuals.actions import Controllable
 from app.counterfactuals.alignment import align, align_around
 from app.counterfactuals.constraints import Constraints, beyond_mending
-from app.counterfactuals.edits import Edit, Step, apply_all
+from app.counterfactuals.edits import Edit, Effect, apply_all
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import Factual
 from app.counterfactuals.log_statistics import EDGE, LogStatistics
@@ -63,6 +63,7 @@ class SearchSpace:
             rules, waived, self.activities, self.variant[: self.frozen], self.finished, self.trace_of
         )
         self._edits: dict[Variant, list[Edit] | None] = {}
+        self._effects: dict[Variant, frozenset[Effect]] = {}
         self._densities: dict[Variant, float] = {}
 
     @property
@@ -93,6 +94,12 @@ class SearchSpace:
         if variant not in self._edits:
             self._edits[variant] = self._align(variant)
         return self._edits[variant]
+
+    def effects(self, variant: Variant) -> frozenset[Effect]:
+        if variant not in self._effects:
+            edits = self.edits(variant) or []
+            self._effects[variant] = frozenset(effect for edit in edits for effect in edit.effects)
+        return self._effects[variant]
 
     def after(self, edits: Iterable[Edit]) -> Variant:
         steps = apply_all(edits, len(self.variant))
@@ -155,17 +162,27 @@ class SearchSpace:
             if around is None or not all(map(self.permits, around)):
                 return None
             edits = around
-        steps = apply_all(edits, len(self.variant))
         # A result is sent again without `as_of`, so the silence so far must pass before a step at its end.
-        if self._silent and isinstance(steps[-1], int):
+        if self._silent and isinstance(apply_all(edits, len(self.variant))[-1], int):
             return None
-        too_long = sum(edit.added is not None for edit in edits) > self.horizon
-        if self.as_advice and (too_long or self._makes_unseen_transition(variant, steps)):
-            return None
-        return edits
+        return None if self.as_advice and not self._is_advisable(variant, edits) else edits
 
-    def _makes_unseen_transition(self, variant: Variant, steps: Sequence[Step]) -> bool:
+    def _is_advisable(self, variant: Variant, edits: Sequence[Edit]) -> bool:
+        added = [self._numbers[edit.added] for edit in edits if edit.added is not None]
+        return not (
+            len(added) > self.horizon
+            or any(self._repeats_too_often(variant, activity) for activity in added)
+            or self._makes_unseen_transition(variant, edits)
+        )
+
+    def _repeats_too_often(self, variant: Variant, activity: int) -> bool:
+        """The model has learnt that the step helps, but not that it stops helping."""
+        most = max(self.statistics.most_repeats[activity], self.variant.count(activity))
+        return variant.count(activity) > most
+
+    def _makes_unseen_transition(self, variant: Variant, edits: Sequence[Edit]) -> bool:
         """Two events that were neighbours in the trace did happen, so they may stay neighbours."""
+        steps = apply_all(edits, len(self.variant))
         activities, origins = (EDGE, *variant)[self.frozen :], (-1, *steps)[self.frozen :]
         return any(
             transition not in self.statistics.transitions and (isinstance(first, str) or second != first + 1)

@@ -96,11 +96,8 @@ class Proposals:
     def _best_places(self, starts: Ints, stops: Ints, activities: Ints, places: int) -> list[tuple[int, int]]:
         """(start, activity): an activity's best place comes before any other's second best."""
         score = self._between(starts, stops, activities)
-        rows = np.argsort(score, axis=0, kind="stable")[:places]
-        best = (
-            score[rows, np.arange(len(activities))]
-            + LOG_ODDS_WEIGHT * self._statistics.padded_log_odds[activities]
-        )
+        rows, best = _lowest(score, places)
+        best += LOG_ODDS_WEIGHT * self._statistics.padded_log_odds[activities]
         chosen = self._best(best + np.arange(len(rows))[:, None] / 2, self._quota * min(places, 2))
         return [(int(starts[rows[rank, column]]), int(activities[column])) for rank, column in chosen]
 
@@ -127,6 +124,15 @@ class Proposals:
         flat = score.ravel()
         order = np.argsort(flat, kind="stable")[:count]
         return [divmod(index, score.shape[1]) for index in order[flat[order] < np.inf].tolist()]
+
+
+def _lowest(score: Floats, count: int) -> tuple[Ints, Floats]:
+    """The rows of each column's few lowest scores, and those scores. Sorting takes far longer."""
+    left, columns, rows = score.copy(), np.arange(score.shape[1]), []
+    for _ in range(min(count, len(score))):
+        rows.append(left.argmin(axis=0))
+        left[rows[-1], columns] = np.inf
+    return np.array(rows), score[rows, columns]
 
 
 def _running_total(values: Floats | Bools) -> Floats:

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from app.counterfactuals.search.choice import distinct
+from app.counterfactuals.search.choice import best_distinct, distinct, most_cost
 from app.counterfactuals.search.costs import Candidate, CostModel
 from app.counterfactuals.search.proposals import LOG_ODDS_WEIGHT, Proposals
 from app.counterfactuals.search.shrink import shrink
@@ -21,6 +21,8 @@ GAIN = 0.25
 """What a round must take off the best cost for another to follow."""
 TRIALS = (20, 48)
 """How many variants a round shows the predictor, from processes of few activities to those of many."""
+REFINING_TRIALS = 24
+"""The same, once there is a result to improve on."""
 EVENTS_A_ROUND = 12_000
 NEIGHBOURS = DECODINGS = 4
 CLOSE = 3.0
@@ -49,14 +51,13 @@ def _place(candidate: Candidate) -> tuple[bool, int]:
 
 
 def _attempt(costs: CostModel, count: int, effort: int) -> list[Candidate]:
-    _grow(costs, count, effort)
-    found = _best(costs, count)
+    found = _grow(costs, count, effort)
     if not found or found[0].cost >= CLOSE:
         found += _walk_back(costs, effort if found else count * effort, effort)
     return shrink(costs, found)
 
 
-def _grow(costs: CostModel, count: int, effort: int) -> None:
+def _grow(costs: CostModel, count: int, effort: int) -> list[Candidate]:
     """A beam search over edits, until more rounds bring nothing better."""
     space = costs.space
     affordable = max(EVENTS_A_ROUND // (len(space.variant) + 1), 12)
@@ -65,18 +66,21 @@ def _grow(costs: CostModel, count: int, effort: int) -> None:
     if space.typical:
         beam = [smoothed(costs)]
         costs.evaluate(beam)
+    found = best_distinct(costs, count)
     for _ in range(_rounds(space)):
         if not beam or costs.budget.spent():
-            return
+            break
         expanded.update(beam)
-        costs.evaluate(_promising(costs, beam, trials))
-        found = _best(costs, count)
+        width = min(trials, effort * REFINING_TRIALS) if found else trials
+        costs.evaluate(_promising(costs, beam, width, most_cost(costs, found, count)))
+        found = best_distinct(costs, count)
         best = found[0].cost if found else np.inf
         if found and best > lowest - GAIN:
-            return
+            break
         lowest = best
         # While alternatives are missing, what could match the best result goes on, else what could beat it.
-        room = best + (GAIN if len(found) < count else -GAIN)
+        wanted = min(count, effort + 1) if found and _is_clean(found[0]) else count
+        room = best + (GAIN if len(found) < wanted else -GAIN)
         unexpanded = (
             each
             for each in costs.seen.values()
@@ -86,6 +90,7 @@ def _grow(costs: CostModel, count: int, effort: int) -> None:
             unexpanded, key=lambda each: (each.edit_cost + effort * each.shortfall, each.risk)
         )
         beam = [each.variant for each in distinct(space, best_first, BEAM)]
+    return found
 
 
 def _rounds(space: SearchSpace) -> int:
@@ -100,19 +105,20 @@ def _is_clean(candidate: Candidate) -> bool:
     return candidate.valid and candidate.cost - candidate.distance < 1
 
 
-def _promising(costs: CostModel, beam: Sequence[Variant], trials: int) -> list[Variant]:
-    """The beam's neighbours that look best before the predictor is asked."""
+def _promising(costs: CostModel, beam: Sequence[Variant], trials: int, most: float) -> list[Variant]:
+    """The beam's neighbours that look best before the predictor is asked, unless they cost over `most`."""
     space = costs.space
     variants: dict[Variant, None] = {}
-    for variant, broken in zip(beam, space.constraints.broken(beam), strict=True):
+    for variant, estimate in zip(beam, costs.estimates(beam), strict=True):
         proposals = Proposals(costs, variant, quota=max(trials // (3 + len(beam)), 4))
         variants.update(dict.fromkeys(proposals))
-        if broken.any():
-            variants.update(dict.fromkeys(proposals.mending(space.constraints.named_by(broken))))
+        if not estimate.conforming:
+            named = space.constraints.named_by(space.constraints.broken([variant])[0])
+            variants.update(dict.fromkeys(proposals.mending(named)))
     new = [variant for variant in variants if variant not in costs.seen and variant != space.variant]
-    scores = [each.edit_cost + 2 * LOG_ODDS_WEIGHT * each.log_odds for each in costs.estimates(new)]
-    best_first = (new[index] for index in np.argsort(scores, kind="stable"))
-    return list(islice(filter(space.edits, best_first) if space.as_advice else best_first, trials))
+    estimates = dict(zip(new, costs.estimates(new), strict=True))
+    new.sort(key=lambda each: estimates[each].edit_cost + 2 * LOG_ODDS_WEIGHT * estimates[each].log_odds)
+    return [each for each in islice(filter(space.edits, new), trials) if estimates[each].edit_cost <= most]
 
 
 def _walk_back(costs: CostModel, count: int, effort: int) -> list[Candidate]:
@@ -138,14 +144,3 @@ def _continuations(costs: CostModel, effort: int) -> Iterator[Variant]:
     for future in space.statistics.continuations(space.variant, NEIGHBOURS * effort):
         steps = [each for each in future if each in addable][: space.horizon]
         yield from ((*space.variant, *steps[:length]) for length in range(1, len(steps) + 1))
-
-
-def _best(costs: CostModel, count: int) -> list[Candidate]:
-    best = next(costs.ranked(costs.seen), None)
-    if best is None:
-        return []
-    return distinct(
-        costs.space,
-        costs.ranked(costs.seen, best.cost + costs.penalties.alternative),
-        count,
-    )
