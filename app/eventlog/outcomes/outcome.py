@@ -14,7 +14,7 @@ import numpy as np
 from app.arrays import Floats, Ints
 from app.eventlog.outcomes.standing import FINAL, Judgement, Standing, Timeline, judgements_of
 from app.eventlog.sections import Names, Section
-from app.eventlog.trace import Event, Trace, Value
+from app.eventlog.trace import Trace, Value
 
 
 class Outcome(Section):
@@ -73,11 +73,11 @@ class Outcome(Section):
 
     def judgements(self, traces: Sequence[Trace]) -> list[Judgement]:
         """Many traces cost little more than one."""
-        by_length = defaultdict(list)
+        alike = defaultdict(list)
         for index, trace in enumerate(traces):
-            by_length[len(trace.events)].append(index)
+            alike[len(trace.events).bit_length()].append(index)  # Padding at most doubles a trace.
         found: dict[int, Judgement] = {}
-        for indices in by_length.values():
+        for indices in alike.values():
             standing = self.standing(self._timeline([traces[index] for index in indices]))
             found.update(zip(indices, judgements_of(standing), strict=True))
         return [found[index] for index in range(len(traces))]
@@ -126,22 +126,24 @@ class Outcome(Section):
         return roles
 
     def _timeline(self, traces: Sequence[Trace]) -> Timeline:
-        """Of traces of one length, each at its end."""
-        count, length = len(traces), len(traces[0].events)
-        rows = (
-            row
-            for each in traces
-            for row in (Event("", None, attributes=each.attributes), *(each.events or [Event("")]))
-        )
-        activities, timestamps, _, _, attributes = zip(*rows, strict=True)
-        time = np.array(timestamps, float).reshape(count, -1)
+        """Each trace at its end. The shorter ones are padded."""
+        events = [event for trace in traces for event in trace.events]
+        length = np.array([len(trace.events) for trace in traces])
+        is_event = np.arange(length.max(initial=1) + 1) <= length[:, None]
+        is_event[:, 0] = False
+        (time, value), role = np.full((2, *is_event.shape), np.nan), np.zeros(is_event.shape, np.int8)
+        time[is_event] = [event.timestamp for event in events]
+        role[is_event] = self.roles([event.activity for event in events])
+        if self.column:
+            value[:, 0] = self.values([trace.attributes for trace in traces])
+            value[is_event] = self.values([event.attributes for event in events])
         return Timeline(
             started_at=time[:, 1],
             gap=np.diff(time, prepend=np.nan),
-            role=self.roles(activities).reshape(count, -1),
-            value=self.values(attributes).reshape(count, -1),
-            trace=np.arange(count),
-            length=np.full(count, length),
+            role=role,
+            value=value,
+            trace=np.arange(len(traces)),
+            length=length,
             silence=np.array([trace.silence for trace in traces]),
             ended=np.array([trace.finished and not trace.may_resume for trace in traces]),
         )
