@@ -3,7 +3,6 @@ import sys
 
 import numpy as np
 import pytest
-import shap
 
 from app.bundle.parts import Parts
 from app.errors import InvalidTrace, Unsupported
@@ -16,6 +15,7 @@ from app.processing_time.fit.fitter import fit_processing_time, try_processing_t
 from app.processing_time.fit.steps import TimedSteps
 from app.processing_time.model import ProcessingTime
 from app.units import WEEK
+from tests.uncertainty.exact import exact_shapley
 
 TASK = Task.model_validate(
     {
@@ -128,13 +128,12 @@ def test_the_global_attribution_agrees_with_exact_enumeration(model):
         return model.forest_for(steps.facts[0]).bounds(whole, coverage=0.9)
 
     exact = np.zeros((count, 3))
-    explainer = shap.KernelExplainer(bounds, model.background[:, varying])
-    exact[varying] = np.abs(explainer(rows[:, varying], l1_reg=False, silent=True).values).mean(axis=0)
+    values = [exact_shapley(bounds, row, model.background[:, varying]) for row in rows[:, varying]]
+    exact[varying] = np.abs(values).mean(axis=0)
     ours = {
         each.feature: (each.low, each.high, each.width) for each in global_attribution(model, steps).features
     }
     errors = np.abs([ours[column.name] for column in model.columns] - exact)
-    assert len(varying) <= 11, "past this the explainer samples"
     assert (errors <= 0.02 * exact.max(axis=0)).all()
 
 

@@ -1,15 +1,10 @@
 import numpy as np
 import pytest
-import shap
 
 from app.processing_time.fit.growing import grow_forest
 from app.processing_time.forest import Bins
 from app.uncertainty.shapley import shapley_values
-
-
-def exact(function, row, background):
-    """With so few features, the kernel explainer goes through every coalition."""
-    return shap.KernelExplainer(function, background)(row[None], l1_reg=False, silent=True)[0]
+from tests.uncertainty.exact import exact_shapley
 
 
 def test_it_is_exact_where_features_interact_in_pairs():
@@ -17,12 +12,12 @@ def test_it_is_exact_where_features_interact_in_pairs():
         return np.column_stack([rows[:, 0] * rows[:, 1] + rows[:, 2], np.abs(rows[:, 1] - rows[:, 3])])
 
     rows = np.random.default_rng(0).normal(size=(11, 4))
-    ours, theirs = shapley_values(function, rows[0], rows[1:], 100), exact(function, rows[0], rows[1:])
-    assert ours.contributions == pytest.approx(theirs.values)
-    assert ours.base == pytest.approx(theirs.base_values)
+    ours, exact = shapley_values(function, rows[0], rows[1:], 100), exact_shapley(function, rows[0], rows[1:])
+    assert ours.contributions == pytest.approx(exact)
+    assert ours.base == pytest.approx(function(rows[1:]).mean(axis=0))
 
 
-def test_it_agrees_with_shap_on_a_forests_bounds():
+def test_it_is_nearly_exact_on_a_forests_bounds():
     random = np.random.default_rng(0)
     rows = random.uniform(size=(2000, 4))
     targets = 100 * rows[:, 0] + 80 * rows[:, 1] * (1 + rows[:, 2]) * random.exponential(size=2000)
@@ -34,8 +29,8 @@ def test_it_agrees_with_shap_on_a_forests_bounds():
         return np.column_stack([low, high, high - low])
 
     row = np.array([0.8, 0.9, 0.2, 0.5])
-    ours, theirs = shapley_values(bounds, row, rows[:64], 5000), exact(bounds, row, rows[:64])
-    assert (np.abs(ours.contributions - theirs.values) <= 0.05 * np.abs(theirs.values).max(axis=0)).all()
+    ours, exact = shapley_values(bounds, row, rows[:64], 5000), exact_shapley(bounds, row, rows[:64])
+    assert (np.abs(ours.contributions - exact) <= 0.05 * np.abs(exact).max(axis=0)).all()
     assert ours.base + ours.contributions.sum(axis=0) == pytest.approx(bounds(row[None])[0])
 
 
