@@ -1,5 +1,6 @@
 """What the search takes from the training log: variants, transitions and a weight for each activity."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,6 +17,7 @@ EDGE = -1
 """Stands before a trace's first event and after its last."""
 OPEN = -2
 """Stands after the last event of a running case, which anything may follow."""
+NEARLY_ALL = 0.9
 SLACK = 3
 """A similar case may have taken this many more steps to get as far."""
 
@@ -68,11 +70,12 @@ class LogStatistics(BaseModel):
 
     @cached_property
     def most_repeats(self) -> list[int]:
-        """How often one variant takes each activity at most, and at least once."""
-        most = np.ones(len(self.log_odds) + 1, int)
+        """How often each activity is taken at most, in nine of ten variants that take it."""
+        counts: list[list[int]] = [[] for _ in range(len(self.log_odds) + 1)]
         for variant in self.variants:
-            np.maximum(most, np.bincount(variant, minlength=len(most)), out=most)
-        return list(most.tolist())
+            for activity, count in Counter(variant).items():
+                counts[activity].append(count)
+        return [int(np.quantile(each or [1], NEARLY_ALL, method="higher")) for each in counts]
 
     @cached_property
     def transitions(self) -> frozenset[tuple[int, int]]:

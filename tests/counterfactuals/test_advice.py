@@ -12,7 +12,7 @@ from app.demo.simulator import true_risk
 from app.eventlog.trace import Event, Trace
 from app.prediction.predictor import Predictor
 from app.units import DAY
-from tests.counterfactuals.checks import names, sent_again, with_rules
+from tests.counterfactuals.checks import names, sent_again, space_of, with_rules
 
 UNHURRIED = Options(budget=60)
 WAITING = ("Register", "Check documents", "Request documents", "Check credit", "Send offer")
@@ -49,6 +49,20 @@ def test_the_past_stays_and_only_controllable_steps_follow(explainer, advised):
             assert sent_again(explainer, trace, each).probability == each.probability
             assert each.summary.startswith("Do “")
             assert not (each.finished or each.only_give_aways)
+
+
+@pytest.mark.parametrize(("twice", "allowed"), [(1, 1), (5, 2)])
+def test_no_step_is_repeated_more_often_than_nearly_all_training_cases_take_it(explainer, twice, allowed):
+    explainer, ids = copy.copy(explainer), explainer.predictor.encoding.activity_ids
+    reminder = ids["Send reminder"]
+    training = {
+        "variants": [(reminder,)] * 20 + [(reminder, reminder)] * twice,
+        "follows": [(ids["Send offer"], reminder, 9), (reminder, reminder, 9)],
+    }
+    explainer.statistics = type(explainer.statistics)(**explainer.statistics.model_dump() | training)
+    space = space_of(explainer, running(*WAITING), UNHURRIED)
+    assert space.edits(space.variant + (reminder,) * allowed)
+    assert space.edits(space.variant + (reminder,) * (allowed + 1)) is None
 
 
 def test_after_a_silence_the_next_step_comes_after_the_moment_of_asking(explainer):
