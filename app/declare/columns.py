@@ -20,6 +20,8 @@ EVERY, NONE = -1, 0
 Selector = Callable[[int], Events]
 """From one event's position to the events that go with it."""
 
+RESOURCE_NAMES, ACTIVITY_NAME = ("resource", "org:resource"), "concept:name"
+
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Seconds since the epoch are floats, so two times that are a whole window apart may differ by a hair more.
 _ROUNDING = 5e-7
@@ -62,7 +64,7 @@ class EventValues:
 class TraceValues:
     def __init__(self, trace: Trace, resource_column: str | None = None) -> None:
         self.trace = trace
-        self._resource_names = {"resource", "org:resource", resource_column}
+        self._resource_names = {*RESOURCE_NAMES, resource_column}
         self._activities = EventValues(trace.activities)
         self._times = [event.timestamp or 0.0 for event in trace.events]
         self._columns: dict[str, EventValues] = {}
@@ -132,5 +134,5 @@ class TraceValues:
         for event in self.trace.events:
             if (sent := event.attributes.get(name, event.attributes.get(bare))) is not None:
                 latest = comparable(sent)
-            own = event.activity if name == "concept:name" else event.resource if is_resource else None
+            own = event.activity if name == ACTIVITY_NAME else event.resource if is_resource else None
             yield latest if own is None else comparable(own)

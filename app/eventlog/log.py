@@ -28,6 +28,8 @@ class EventLog:
     event_attributes: pl.DataFrame
     case_attributes: pl.DataFrame
     columns: Roles
+    headers: tuple[str, ...]
+    """All that the file has, read or not."""
     notes: tuple[str, ...]
     """What was left out or assumed in reading."""
     routing: Routing

@@ -129,6 +129,7 @@ def _read(
         pl.DataFrame([per_step(values, rows, steps) for values, of_case in attributes if not of_case]),
         pl.DataFrame([per_case(values, rows, steps) for values, of_case in attributes if of_case]),
         roles,
+        tuple(table.headers),
         tuple(dict.fromkeys(table.notes)),
         routing,
         open_at,

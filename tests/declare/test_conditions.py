@@ -10,7 +10,10 @@ from app.declare.rule import Rule
 from app.declare.rulebook import RuleBook
 from app.declare.stored import STORED_RULES
 from app.errors import InvalidRules
+from app.eventlog.reading import read_log
+from app.eventlog.task import Task
 from app.eventlog.trace import Event, Trace
+from app.labels.checks import checked_cases
 from tests.declare import mp_declare
 
 
@@ -150,3 +153,21 @@ def test_any_condition_is_read_or_refused(pieces, start):
 )
 def test_the_sentence_holds_the_conditions(line, sentence):
     assert parse_decl(line)[0].sentence == sentence
+
+
+def test_training_notes_an_attribute_that_the_log_lacks(tmp_path):
+    rows = "".join(f"{case},{step},7,blue\n" for case in range(60) for step in ("ab", "ax")[case % 2])
+    (tmp_path / "log.csv").write_text(f"case,activity,Amount,case:Team\n{rows}")
+    (tmp_path / "rules.decl").write_text(
+        "Response[a, b] |A.Amout > 5 and A.Amount > 1 and A.Team is blue |different resource |"
+    )
+    task = Task(
+        name="t",
+        log={"path": tmp_path / "log.csv"},
+        outcome={"activity": "x"},
+        actions={"rules": tmp_path / "rules.decl"},
+    )
+    notes = [note for note in checked_cases(task, read_log(task.log)).notes if "actions.rules" in note]
+    assert notes == [
+        "A condition in actions.rules reads 'Amout', which is no column of the log. Did you mean 'Amount'?"
+    ]
