@@ -71,11 +71,21 @@ class LogStatistics(BaseModel):
     @cached_property
     def most_repeats(self) -> list[int]:
         """How often each activity is taken at most, in nine of ten variants that take it."""
+        return [int(np.quantile(each or [1], NEARLY_ALL, method="higher")) for each in self._repeats]
+
+    @cached_property
+    def mandatory(self) -> frozenset[int]:
+        """The activities that nine of ten variants take."""
+        enough = NEARLY_ALL * len(self.variants)
+        return frozenset(activity for activity, each in enumerate(self._repeats) if len(each) > enough)
+
+    @cached_property
+    def _repeats(self) -> list[list[int]]:
         counts: list[list[int]] = [[] for _ in range(len(self.log_odds) + 1)]
         for variant in self.variants:
             for activity, count in Counter(variant).items():
                 counts[activity].append(count)
-        return [int(np.quantile(each or [1], NEARLY_ALL, method="higher")) for each in counts]
+        return counts
 
     @cached_property
     def transitions(self) -> frozenset[tuple[int, int]]:

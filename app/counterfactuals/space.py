@@ -1,6 +1,7 @@
 """One trace to explain: what may change, and what makes a changed trace a counterfactual."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -173,7 +174,25 @@ class SearchSpace:
             len(added) > self.horizon
             or any(self._repeats_too_often(variant, activity) for activity in added)
             or self._makes_unseen_transition(variant, edits)
+            or (not self.listed and any(self._must_stay(variant, edit) for edit in edits if edit.removed))
         )
+
+    def _must_stay(self, variant: Variant, removal: Edit) -> bool:
+        """No case skips its registration, and leaving out a test would only hide what it found."""
+        activity = self.variant[removal.position]
+        skipped = activity in self.statistics.mandatory and activity not in variant
+        return skipped or removal.position in self._informative
+
+    @cached_property
+    def _informative(self) -> set[int]:
+        """The events that give one of the model's attributes a new value."""
+        trace, features = self.factual.trace, self.predictor.encoding.attribute_columns
+        known, positions = dict(trace.attributes), set()
+        for position, event in enumerate(trace.events):
+            if any(name in features and value != known.get(name) for name, value in event.attributes.items()):
+                positions.add(position)
+            known |= event.attributes
+        return positions
 
     def _repeats_too_often(self, variant: Variant, activity: int) -> bool:
         """The model has learnt that the step helps, but not that it stops helping."""
