@@ -1,9 +1,13 @@
 """Where the pieces are scored: on this machine's cores or on a Ray cluster. Results keep their order."""
 
+import pickle
 import socket
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack
 from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import loky
@@ -18,16 +22,34 @@ ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_T
 _scorer: Scorer
 
 
-def on_cores(scorer: Scorer, parts: Iterable[EventLog], workers: int) -> Generator[pl.DataFrame]:
-    if workers == 1:
-        yield from map(scorer.score, parts)
-        return
-    pool = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(scorer,), env=ONE_THREAD)
-    try:
-        pending = (pool.submit(_score, part) for part in parts)
-        yield from _in_order(pending, lambda future: future.result(), ahead=2 * workers)
-    finally:
-        pool.shutdown(kill_workers=True)
+class Cores:
+    """This process alone, unless workers are started."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer, self._workers = scorer, 1
+        self._started = ExitStack()
+
+    def start(self, workers: int) -> None:
+        """Returns at once, while they load. Only the first call for several has any effect."""
+        if workers == 1 or self._workers > 1:
+            return
+        # Sent to a process as it starts, the bundle would hold this one up until each had done its imports.
+        stored = Path(self._started.enter_context(TemporaryDirectory()), "scorer")
+        stored.write_bytes(pickle.dumps(self._scorer))
+        self._pool = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(stored,), env=ONE_THREAD)
+        self._started.callback(self._pool.shutdown, kill_workers=True)
+        self._pool.submit(int)  # The first job starts them all.
+        self._workers = workers
+
+    def score(self, parts: Iterable[EventLog]) -> Generator[pl.DataFrame]:
+        if self._workers == 1:
+            yield from map(self._scorer.score, parts)
+        else:
+            pending = (self._pool.submit(_score, part) for part in parts)
+            yield from _in_order(pending, lambda future: future.result(), ahead=2 * self._workers)
+
+    def close(self) -> None:
+        self._started.close()
 
 
 def on_cluster(
@@ -84,9 +106,9 @@ class _Worker:
         return self._scorer.score(part)
 
 
-def _adopt(scorer: Scorer) -> None:
+def _adopt(stored: Path) -> None:
     global _scorer
-    _scorer = scorer
+    _scorer = pickle.loads(stored.read_bytes())
 
 
 def _score(part: EventLog) -> pl.DataFrame:
