@@ -4,8 +4,9 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from app.eventlog.task import Task
-from app.eventlog.trace import Trace
+from app.eventlog.trace import Event, Trace
 from app.prediction.answer import Answer
+from app.units import MINUTE
 
 
 class Factual(NamedTuple):
@@ -33,10 +34,20 @@ def before_ending(task: Task, trace: Trace, give_aways: Container[str]) -> Trace
         if not task.log.finished_when:
             return trace
     length = _ending(task, trace)
+    ending = trace.events[length : length + 1]
     # "Offer declined" just before "Application declined" is a part of the same ending.
-    while length and trace.events[length - 1].activity in give_aways:
+    while length and (
+        (last := trace.events[length - 1]).activity in give_aways or (ending and _together(last, *ending))
+    ):
         length -= 1
     return trace.prefix(length)
+
+
+def _together(event: Event, later: Event) -> bool:
+    """Whether one act wrote both. Times in whole minutes or days cannot tell."""
+    if event.timestamp is None or later.timestamp is None:
+        return False
+    return later.timestamp - event.timestamp < 1 and later.timestamp % MINUTE != 0
 
 
 def _ending(task: Task, trace: Trace) -> int:

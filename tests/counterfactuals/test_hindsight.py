@@ -1,14 +1,17 @@
 """A finished case is explained as it stood before its ending."""
 
+import copy
+
 import pytest
 
+from app.counterfactuals.edits import Delete
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import before_ending
 from app.demo.process import POSSIBLE_AFTER
 from app.eventlog.task import LogSource, Task
 from app.eventlog.trace import Event, Trace
 from app.units import HOUR
-from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again
+from tests.counterfactuals.checks import names, new_unseen_transitions, sent_again, space_of
 
 UNHURRIED = Options(budget=60)
 STRETCHED = (
@@ -45,6 +48,13 @@ def test_the_ending_is_left_off(outcome, finishing, activities, kept):
     task = Task(name="t", log=LogSource(path="log.csv", finished_when=finishing), outcome=outcome)
     trace = Trace(tuple(Event(each, at * HOUR) for at, each in enumerate(activities)), finished=True)
     assert before_ending(task, trace, {"g"}) == Trace(trace.events[: len(kept)])
+
+
+@pytest.mark.parametrize(("times", "kept"), [((0, 90.1, 90.2), 1), ((0, 80, 90), 2), ((0, HOUR, HOUR), 2)])
+def test_a_step_written_in_the_same_second_is_part_of_the_ending(times, kept):
+    task = Task(name="t", log=LogSource(path="log.csv"), outcome=REJECTED)
+    trace = Trace(tuple(map(Event, "abx", times, strict=True)), finished=True)
+    assert before_ending(task, trace, ()).events == trace.events[:kept]
 
 
 @pytest.mark.parametrize("attributes", [{}, {"label": "bad"}])
@@ -88,3 +98,20 @@ def test_a_typical_result_mends_the_trace_and_adds_no_ending(explainer):
     options = UNHURRIED._replace(typical=True, controllable=("Register", "Send reminder"))
     first = explainer.explain(trace, options).counterfactuals[0]
     assert sorted(names(first)) == sorted((*steps, "Send reminder"))
+
+
+def test_without_a_list_no_mandatory_step_and_no_measurement_is_left_out(explainer):
+    explainer, task = copy.copy(explainer), explainer.task
+    explainer.task = task.model_copy(
+        update={"actions": task.actions.model_copy(update={"controllable": None})}
+    )
+    steps = (*STRETCHED, "Call customer")
+
+    def may_leave_out_last(steps, **attributes):
+        events = (*map(Event, steps[:-1]), Event(steps[-1], attributes=attributes), Event("Withdrawn"))
+        space = space_of(explainer, Trace(events, finished=True), UNHURRIED)
+        return space.edits(space.variant[:-1]) == [Delete(len(steps) - 1, steps[-1])]
+
+    assert may_leave_out_last(steps)
+    assert not may_leave_out_last(steps, Income=900.0)
+    assert not may_leave_out_last(STRETCHED)
