@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, u
 
 from app.cases import outcomes
 from app.cases.stored import traces
+from app.store.bulk import of_cases
 from app.store.payloads import Payloads, Positions, batch_items, redacted
 from app.store.tables import audit, cases, mentions, predictions
 
@@ -48,9 +49,9 @@ def redact_some(connection: Connection, pending: deque[Occurrence], now: float) 
 
 def erase(connection: Connection, model: str, case_id: str, now: float, done: Collection[str] = ()) -> Erased:
     """`done` holds the ids of the requests that are redacted already."""
-    case = {"model": model, "case_id": case_id}
     traces.erase(connection, model, case_id)
-    reports = connection.scalars(delete(cases).filter_by(**case).returning(cases.c.reported_at)).all()
+    filed = delete(cases).filter_by(model=model, case_id=case_id)
+    reports = connection.scalars(filed.returning(cases.c.reported_at)).all()
     taken = delete(mentions).where(_of_case(model, case_id))
     found = _by_request(connection.execute(taken.returning(mentions.c.request_id, mentions.c.position)))
     for place in found:
@@ -58,7 +59,7 @@ def erase(connection: Connection, model: str, case_id: str, now: float, done: Co
             _redact(connection, place, now)
     unlinked = connection.execute(
         update(predictions)
-        .filter_by(**case)
+        .where(of_cases(connection, predictions, model, [case_id]))
         .values(case_id=None, evidence=None, advice=None, started_at=None, asked_at=None, finished_at=None)
     )
     if any(reports):

@@ -24,7 +24,7 @@ from app.cases.live_quality import with_firsts
 from app.errors import InvalidRequest
 from app.prediction.answer import Label
 from app.store import tallies
-from app.store.bulk import BulkInsert, among, insert_all
+from app.store.bulk import BulkInsert, among, insert_all, of_model
 from app.store.records import Prediction
 from app.store.tables import cases, feedback, predictions
 
@@ -118,10 +118,9 @@ def label(connection: Connection, case: Row[Any], undesired: bool, finished_at: 
 def predictions_of(case: Any) -> ColumnElement[bool]:
     """`case` is a row of the cases, or the columns of a query for them."""
     return and_(
-        predictions.c.model == case.model,
+        of_model(predictions, case.model),
         predictions.c.case_id == case.case_id,
-        # As a difference, or SQLite would scan the model's predictions by their index on time.
-        predictions.c.time - case.reused_after > 0,
+        predictions.c.time > case.reused_after,
         func.coalesce(predictions.c.started_at > type_coerce(case.earlier_end, Double), True),
     )
 

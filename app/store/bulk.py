@@ -65,9 +65,9 @@ def of_cases(
     return of_model(table, model) & among(connection, table.c.case_id, case_ids)
 
 
-def of_model(table: Table, model: str) -> ColumnElement[bool]:
-    """In a form that uses no index: without statistics, Postgres believes that a model has few rows."""
-    return table.c.model.is_not_distinct_from(model)
+def of_model(table: Table, model: str | ColumnElement[str]) -> ColumnElement[bool]:
+    """In a form that uses no index: without statistics, both databases believe that a model has few rows."""
+    return table.c.model.concat("") == model
 
 
 def use_indexes(connection: Connection) -> None:

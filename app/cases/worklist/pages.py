@@ -20,7 +20,7 @@ from app.eventlog.actions import RESOURCE
 from app.prediction.answer import Decision
 from app.service.models import Model
 from app.store import tables
-from app.store.bulk import AnyRow, of_cases, of_model, use_indexes
+from app.store.bulk import AnyRow, of_cases, use_indexes
 from app.store.tables import worklist
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=2 * limits.NAME_LENGTH)]
@@ -79,7 +79,7 @@ def page(connection: Connection, model: Model, query: WorklistQuery, now: float)
 def _conditions(
     connection: Connection, bundle: Bundle, query: WorklistQuery, lost: ColumnElement[bool]
 ) -> Iterator[ColumnElement[bool]]:
-    yield of_model(worklist, bundle.name)
+    yield worklist.c.model.is_not_distinct_from(bundle.name)  # With `=`, Postgres would scan by an index.
     yield ~worklist.c.closed & worklist.c.decision.is_not(None)
     if query.decision:
         yield case((lost, "at_risk"), else_=worklist.c.decision) == query.decision
