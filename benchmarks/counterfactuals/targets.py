@@ -53,8 +53,8 @@ def _search(by_log):
     yield "judge agrees, %, mean but Sepsis 1", ge, 85, fmean, agreed
     yield "new unseen steps, mean", le, 1, fmean, [each.new_unseen_steps for each in results]
     yield "dense, %, mean", ge, 100, fmean, [100 * each.dense for each in results]
-    yield "median ms, Sepsis 2", le, 16, max, [each.median_ms for each in _sepsis_2(by_log)]
-    yield "95th percentile ms, worst log", le, 300, max, [each.p95_ms for each in every]
+    yield "median ms, Sepsis 2", le, 10, max, [each.median_ms for each in _sepsis_2(by_log)]
+    yield "95th percentile ms, worst log", le, 100, max, [each.p95_ms for each in every]
 
 
 def _descent(by_log):
