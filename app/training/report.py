@@ -59,8 +59,10 @@ def _print_mornings(console: Console, mornings: Quality) -> None:
 def _print_comparison(console: Console, comparison: Quality) -> None:
     this, other = (f"{comparison[key]['name']} {comparison[key]['version']}" for key in ("model", "against"))
     console.print(f"\nThis model is {this}; the other is {other}.", soft_wrap=True)
-    header = f"On the same {comparison['cases']:,} cases", "This", "Other", "This less other\n(95% interval)"
-    console.print(_table(header, map(_compared, comparison["measures"])))
+    if comparison["measures"]:
+        title = f"On the same {comparison['cases']:,} cases"
+        header = title, "This", "Other", "This less other\n(95% interval)"
+        console.print(_table(header, map(_compared, comparison["measures"])))
     console.print(comparison["verdict"], style="bold", soft_wrap=True)
 
 
