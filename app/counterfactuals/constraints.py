@@ -1,6 +1,7 @@
 """The Declare rules that a counterfactual must keep, checked on many variants at once."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from app.counterfactuals.variant import Variant
 from app.declare.rulebook import RuleBook
 from app.declare.tables import Tables, padded
 from app.eventlog.trace import Trace
+
+_compiled = lru_cache(maxsize=8)(Tables)  # Nearly every request to a model has the same rules and activities.
 
 
 class Constraints:
@@ -29,7 +32,7 @@ class Constraints:
         self.plain = tuple(rule for rule in book.plain if rule.text not in waived)
         self._conditioned = tuple(rule for rule in book.conditioned if rule.text not in waived)
         self.rules = self.plain + self._conditioned
-        self._tables = Tables(self.plain, activities)
+        self._tables = _compiled(self.plain, tuple(activities))
         self._after_past = self._tables.run(np.array([past], int))[0]
 
     def broken(self, variants: Sequence[Variant]) -> Bools:
