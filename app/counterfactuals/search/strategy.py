@@ -79,7 +79,8 @@ def _grow(costs: CostModel, count: int, effort: int) -> list[Candidate]:
             break
         lowest = best
         # While alternatives are missing, what could match the best result goes on, else what could beat it.
-        wanted = min(count, effort + 1) if found and _is_clean(found[0]) else count
+        # Beside a close result that nothing can improve, a round for a third one seldom finds any.
+        wanted = min(count, effort + 1) if best < CLOSE and _is_clean(found[0]) else count
         room = best + (GAIN if len(found) < wanted else -GAIN)
         unexpanded = (
             each
