@@ -18,6 +18,7 @@ from app.processing_time.fit.quality import activity_band, conformal_band, measu
 from app.processing_time.fit.steps import TimedSteps
 from app.processing_time.forest_intervals import Band
 from app.processing_time.model import ProcessingTime
+from benchmarks import administration
 from benchmarks.logs import labelled_task
 from benchmarks.tables import markdown
 
@@ -63,8 +64,7 @@ def worst_shap_error(model, facts):
     return np.abs(model.shap(facts).contributions[:, 2] - exact).max() / np.abs(exact).max()
 
 
-def measure(name):
-    task, cases = labelled_task(name)
+def measure(name, task, cases):
     train, test = ([case.trace for case in part] for part in split_by_time(cases))
     model = ProcessingTime(fit_processing_time(task, train))
     seen, unseen = TimedSteps.of(model.reader, train), TimedSteps.of(model.reader, test)
@@ -97,7 +97,9 @@ def measure(name):
 
 
 def main():
-    intervals, explanations = zip(*map(measure, ("machines", "purchasing")), strict=True)
+    logs = {name: labelled_task(name) for name in ("machines", "purchasing")}
+    logs["administration"] = administration.TASK, administration.simulated_cases()
+    intervals, explanations = zip(*(measure(name, *log) for name, log in logs.items()), strict=True)
     print(markdown(INTERVALS, [row for rows in intervals for row in rows]), end="\n\n")
     print(markdown(EXPLANATIONS, explanations))
 
