@@ -16,7 +16,7 @@ from sqlalchemy import (
     func,
     select,
     type_coerce,
-    union_all,
+    union,
     update,
 )
 
@@ -144,19 +144,21 @@ def histories(
 ) -> list[StoredHistory]:
     """The latest cases of each kind: ended and in a complete cohort, ended and younger, and still open.
 
-    The latest reports alone would not do: of an old cohort, they hold only the longest cases.
+    The latest reports alone would not do: of an old cohort, they hold only the longest cases. A base rate
+    also needs those of a complete cohort that nobody reported.
     """
     started_at, reported_at = cases.c.started_at, cases.c.reported_at
     young = started_at > complete_until
     kinds = (
         (reported_at.is_not(None) & (started_at <= complete_until), started_at),
         (reported_at.is_not(None) & (young | started_at.is_(None)), reported_at),
+        (~young, started_at),
         (reported_at.is_(None) & young, started_at),
     )
     columns = cases.c["case_id", "undesired", "finished_at", "model", "reused_after", "earlier_end"]
     of_model = _predicted(model, *columns)
     latest = (of_model.where(kind).order_by(age.desc()).limit(limit).subquery() for kind, age in kinds)
-    chosen = union_all(*map(select, latest)).subquery()
+    chosen = union(*map(select, latest)).subquery()
     rows = connection.execute(_evidence(version, chosen))
     return [
         StoredHistory([row.evidence for row in own], undesired, finished_at)

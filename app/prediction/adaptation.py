@@ -1,4 +1,4 @@
-"""Learning from real outcomes: feedback becomes new nonconformity scores, one to a case in each pool."""
+"""Learning from real outcomes: feedback becomes new nonconformity scores, and a new base rate."""
 
 import math
 import zlib
@@ -8,12 +8,15 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from app.prediction.answer import Evidence
+from app.prediction.base_rate import SettledCase, correction
 from app.prediction.calibration import WINDOW, CoverageGroup, label_score
 from app.prediction.patterns import INPUT_MIXES, Stage
 from app.prediction.predictor import Predictor
 from app.uncertainty.conformal import stretch_scores
 
 LATEST_ENDINGS = 9
+SCALE = 10_000
+"""Every state is kept for the audit, so its scores are rounded up to few digits."""
 
 
 class History(NamedTuple):
@@ -33,18 +36,24 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
         "settled": defaultdict(list),
         "young": defaultdict(list),
     }
+    settled_cases = []
     for history in histories:
         started_at = min(
             (each.started_at for each in history.evidence if each.started_at is not None), default=None
         )
         old = not predictor.encoding.timed or (started_at is not None and started_at <= cutoff)
+        if started_at is not None and started_at <= cutoff and (answers := _one_answer_a_band(history)):
+            duration = (history.finished_at or started_at) - started_at
+            settled_cases.append(
+                SettledCase(started_at, duration, history.undesired, *zip(*answers, strict=True))
+            )
         if old and history.undesired is None:
             continue
         for pool, (draw, score) in _one_score_a_pool(history, pools, math.inf if old else now).items():
             cohorts["settled" if old else "young"][pool].append((started_at or 0.0, draw, score))
-    return {
+    return correction(predictor.calibration, settled_cases) | {
         cohort: {
-            str(pool): [score for *_, score in sorted(rows)[-WINDOW:]]
+            str(pool): [math.ceil(score * SCALE) / SCALE for *_, score in sorted(rows)[-WINDOW:]]
             for pool, rows in sorted(scores.items())
         }
         for cohort, scores in cohorts.items()
@@ -62,12 +71,23 @@ def _now(endings: Iterable[float | None]) -> float:
     return median_low(latest) if latest else -math.inf
 
 
+def _place(evidence: Evidence) -> tuple[int, int, int]:
+    """Its pattern, band and draw. A case that is asked about often counts once, by its highest draw."""
+    pattern, band = map(int, evidence.pattern_and_band.split("/"))
+    return pattern, band, zlib.crc32(f"{evidence.logit:.4f}".encode())
+
+
+def _one_answer_a_band(history: History) -> list[tuple[int, float]]:
+    """The pattern and logit of each, while the outcome was open."""
+    rows = sorted((*_place(evidence), evidence.logit) for evidence in history.evidence)
+    drawn = {(pattern, band): logit for pattern, band, _, logit in rows}
+    return [(each, logit) for (each, _), logit in drawn.items() if each // INPUT_MIXES != Stage.OBSERVED]
+
+
 def _one_score_a_pool(history: History, pools: Any, now: float) -> dict[int, tuple[int, float]]:
-    """A case that is asked about often still counts once: a hash draws which answer stands for it."""
     drawn: dict[int, tuple[int, float]] = {}
     for evidence in history.evidence:
-        pattern, band = map(int, evidence.pattern_and_band.split("/"))
-        draw = zlib.crc32(f"{evidence.logit:.4f}".encode())
+        pattern, band, draw = _place(evidence)
         for group, score in _scores(evidence, pattern, history, now):
             pool = pools[pattern][band][group]
             drawn[pool] = max(drawn.get(pool, (draw, score)), (draw, score))

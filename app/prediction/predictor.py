@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -35,12 +34,9 @@ class Predictor(Part):
 
     def adapted(self, state: Mapping[str, Any]) -> Self:
         """This predictor with the feedback that `adaptation.adapt` has summed up."""
-        settled, young = (
-            {int(group): np.array(scores) for group, scores in state.get(cohort, {}).items()}
-            for cohort in ("settled", "young")
-        )
         adapted = copy.copy(self)
-        adapted.calibration = replace(self.calibration, settled=settled, young=young)
+        adapted.calibration = self.calibration.adapted(state)
+        adapted.threshold = adapted.calibration.threshold
         return adapted
 
     def predict(

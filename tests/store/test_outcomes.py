@@ -36,7 +36,7 @@ def test_a_complete_cohort_is_chosen_by_start_however_many_reports_came_since(da
     for at, case in enumerate(["settled", "young", "quick", "longest"]):
         report(database, case, True, at=at)
     _, histories = learned(database, complete_until=10, limit=1)
-    assert sorted(history.evidence for history in histories) == [["open"], ["quick"], ["settled"]]
+    assert sorted(history.evidence for history in histories) == [["lost"], ["open"], ["quick"], ["settled"]]
 
 
 def test_a_polled_case_gives_a_bounded_sample_from_first_to_last(database):

@@ -1,24 +1,22 @@
 """Calibrating the committee: Platt scaling, the threshold, conformal scores and profiles."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from app.arrays import Bools, Floats, Ints
 from app.networks.encoding import Encoding
-from app.prediction.calibration import DEFAULT_COVERAGE, Calibration, CoverageGroup, label_score
+from app.prediction.calibration import DEFAULT_COVERAGE, EVEN_ODDS, Calibration, CoverageGroup, label_score
 from app.prediction.fit.examples import Examples
-from app.prediction.fit.held_out import CalibrationSample, HeldOutScores, one_of_each, score_held_out
+from app.prediction.fit.held_out import CalibrationSample, score_held_out
+from app.prediction.fit.pools import THIN, pooled
 from app.prediction.forecast import Forecast, Forecaster, central
-from app.prediction.patterns import BANDS, PATTERNS, Stage, bands_of, stages_of
+from app.prediction.patterns import PATTERNS, Stage, bands_of, stages_of
 from app.uncertainty.conformal import stretched
 from app.uncertainty.profiles import Profiles
 
-THIN = 40
-"""A band with fewer cases pools them with its neighbours'."""
+DRIFT_ERRORS = 2.0
 
 
 def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int) -> Calibration:
@@ -29,25 +27,20 @@ def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int
 
     typical = sample.is_typical(held_out.case, held_out.band)
     is_open = stages_of(held_out.pattern) != Stage.OBSERVED
-    # Where many cases look alike, the served score is one value and the members' scatter around it. A cutoff
-    # from theirs alone could fall just short of it, and lose all those cases at once. So both count.
-    scores = label_score(np.array([held_out.logit, held_out.served_logit]), undesired)
+    scores = label_score(held_out.logit, undesired)
     by_group = {
         CoverageGroup.DESIRED: np.where(is_open & ~undesired, scores, np.nan),
         CoverageGroup.UNDESIRED: np.where(is_open & undesired, scores, np.nan),
-        CoverageGroup.REMAINING: np.where(typical, held_out.time_score, np.nan)[None],
+        CoverageGroup.REMAINING: np.where(typical, held_out.time_score, np.nan),
     }
     platt = [
         _platt(held_out.logit[own], undesired[own], weight[own])
         for own in held_out.pattern == np.arange(PATTERNS)[:, None]
     ]
-    # The base rate gives both classes equal weight; above even odds, though, nothing is "desired".
     base_rate = np.average(undesired[is_open], weights=weight[is_open])
-    threshold = round(float(np.clip(base_rate, 0.001, 0.5)), 4)
-    unprofiled = Profiles(0, 0)
-    calibration = Calibration(
-        threshold, np.array(platt), *_pool(held_out, by_group, random), unprofiled, unprofiled
-    )
+    threshold = round(float(np.clip(base_rate, 0.001, EVEN_ODDS)), 4)
+    pools, unprofiled = pooled(held_out, by_group, weight, random), Profiles(0, 0)
+    calibration = Calibration(threshold, np.array(platt), *pools, unprofiled, unprofiled, DRIFT_ERRORS)
     return _with_profiles(calibration, forecaster, sample)
 
 
@@ -62,56 +55,6 @@ def _platt(logits: Floats, undesired: Bools, weight: Floats) -> tuple[float, flo
     if fit.coef_.item() > 0:
         return fit.coef_.item(), fit.intercept_.item()
     return 0.0, float(np.log(shares[0].sum() / shares[1].sum()))
-
-
-def _pool(
-    held_out: HeldOutScores, by_group: dict[CoverageGroup, Floats], random: np.random.Generator
-) -> tuple[Ints, dict[int, Floats]]:
-    numbers = np.arange(PATTERNS * BANDS * len(CoverageGroup)).reshape(PATTERNS, BANDS, len(CoverageGroup))
-    pools, scores = numbers.copy(), {}
-    for pattern, (group, own_scores) in product(np.unique(held_out.pattern), by_group.items()):
-        rows = np.flatnonzero((held_out.pattern == pattern) & ~np.isnan(own_scores[0]))
-        for band, own in scores_by_band(
-            held_out.case[rows], held_out.band[rows], own_scores[:, rows], random
-        ):
-            pools[pattern, band:, group] = pool = int(numbers[pattern, band, group])
-            scores[pool] = np.nextafter(own.astype(np.float32), np.float32(np.inf))
-    return pools, scores
-
-
-def scores_by_band(
-    case: Ints, band: Ints, scores: Floats, random: np.random.Generator
-) -> Iterator[tuple[int, Floats]]:
-    """The scores that hold from each band on, one to a case.
-
-    Thin bands pool theirs. Most of a pool is from its shortest band, so where the few cases that run longer
-    were harder, they raise it.
-    """
-    for first, last in sorted(_merged_bands(case, band)):
-        pool = None
-        for start in range(first, last + 1):
-            rows = np.flatnonzero((band >= start) & (band <= last))
-            if pool is None or start in band:
-                own = scores[:, rows[one_of_each(case[rows], random)]]
-                yield start, (pool := _raised(own[0] if pool is None else pool, own))
-
-
-def _raised(scores: Floats, others: Floats) -> Floats:
-    """The scores, with each conformal quantile at least that of every row of the others, or its greatest."""
-    count, other_count = len(scores), others.shape[1]
-    ranks = np.ceil(np.arange(1, count + 1) * (other_count + 1) / (count + 1)).astype(int)
-    floor = np.sort(others).max(axis=0)[ranks.clip(1, other_count) - 1]
-    return np.asarray(np.maximum(np.sort(scores), floor)[scores.argsort().argsort()])
-
-
-def _merged_bands(case: Ints, band: Ints) -> list[tuple[int, int]]:
-    """Runs of bands that each hold enough cases, gathered from the long end, where cases are few."""
-    runs, last = [], BANDS - 1
-    for first in reversed(range(BANDS)):
-        if len(np.unique(case[(band >= first) & (band <= last)])) >= THIN:
-            runs.append((first, last))
-            last = first - 1
-    return [*runs[:-1], (0, runs[-1][1])] if runs else [(0, BANDS - 1)]
 
 
 def _with_profiles(

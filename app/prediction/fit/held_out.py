@@ -1,16 +1,18 @@
-"""The committee's outputs on calibration cases. Each case is read by the member that never saw it."""
+"""The committee's outputs on calibration cases, as they would be had it never seen them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.arrays import Bools, Floats, Ints
-from app.prediction.fit.examples import LAST_EVENT_WEIGHT, Batch, Examples
+from app.prediction.calibration import label_score
+from app.prediction.fit.examples import LAST_EVENT_WEIGHT, MOST_PREFIXES, Batch, Examples
 from app.prediction.forecast import LOGIT, Forecaster
-from app.prediction.patterns import BANDS, band_of, bands_of
+from app.prediction.patterns import BAND_STARTS, BANDS, band_of, bands_of
 from app.uncertainty.conformal import stretch_scores
 
 CASES_A_GROUP = 2000
@@ -24,9 +26,11 @@ class HeldOutScores(NamedTuple):
     pattern: Ints
     band: Ints
     logit: Floats
-    served_logit: Floats
-    """The whole committee's, four fifths of which have seen the case."""
+    """The whole committee's, less what it gained from having seen the case."""
     time_score: Floats
+    """By the member that never saw the case."""
+    answers: Ints
+    """How often the case is asked about in the band, if that is done at each event."""
 
 
 class CalibrationSample:
@@ -59,7 +63,30 @@ def score_held_out(
     forecaster: Forecaster, examples: Examples, batches: list[Batch], folds: Ints
 ) -> HeldOutScores:
     parts = [_score(forecaster, sparse, folds) for batch in batches for sparse in _mixes(examples, batch)]
-    return HeldOutScores._make(map(np.concatenate, zip(*parts, strict=True)))
+    case, pattern, band, logit, time_score, member_logits = map(np.concatenate, zip(*parts, strict=True))
+    undesired = examples.undesired[case]
+    group = (pattern * BANDS + band) * 2 + undesired
+    for rows in (np.flatnonzero(group == each) for each in np.unique(group)):
+        served, members = (label_score(each[rows], undesired[rows[0]]) for each in (logit, member_logits))
+        logit[rows] = label_score(as_if_unseen(served, members, folds[case[rows]]), undesired[rows[0]])
+    running = examples.table.length[case] - 1
+    answers = (running - BAND_STARTS[band] + 1).clip(1, np.diff(BAND_STARTS, append=MOST_PREFIXES)[band])
+    return HeldOutScores(case, pattern, band, logit, time_score, answers)
+
+
+def as_if_unseen(served: Floats, members: Floats, left_out_by: Ints) -> Floats:
+    """The committee's scores, spread as on new cases. `members` is [case, member].
+
+    All members but one have learned each case, so its own scores flatter it. Those of the one would be too
+    harsh, since they scatter more than a mean does. But members scatter alike, so at each quantile the gap
+    between the one and the others is what learning a case is worth.
+    """
+    cases, count = members.shape
+    never_saw = np.arange(count) == left_out_by[:, None]
+    unseen, seen = np.sort(members[never_saw]), np.sort(members[~never_saw]).reshape(cases, -1).mean(axis=1)
+    # Never below zero: where many cases share a score, a cutoff just short of it would lose them all.
+    optimism = (unseen - seen).clip(0) * (count - 1) / count
+    return np.asarray(np.sort(np.sort(served) + optimism)[served.argsort().argsort()])
 
 
 def one_of_each(keys: Ints, random: np.random.Generator) -> Ints:
@@ -88,11 +115,10 @@ def _mixes(examples: Examples, batch: Batch) -> Iterator[Batch]:
             yield sparse
 
 
-def _score(forecaster: Forecaster, batch: Batch, folds: Ints) -> HeldOutScores:
+def _score(forecaster: Forecaster, batch: Batch, folds: Ints) -> tuple[NDArray[Any], ...]:
     forecast = forecaster(batch.steps, batch.started_at, batch.moments, dropout=True)
     own_member = forecast.outputs[folds[batch.case], :, np.arange(len(batch.case))]
     unseen = replace(forecast, outputs=own_member.swapaxes(0, 1)[None])
     time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
-    return HeldOutScores(
-        batch.case, forecast.pattern, forecast.band, unseen.points[LOGIT], forecast.points[LOGIT], time_score
-    )
+    logit, member_logits = forecast.points[LOGIT], forecast.member_logits.T
+    return batch.case, forecast.pattern, forecast.band, logit, time_score, member_logits
