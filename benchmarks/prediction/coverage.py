@@ -1,5 +1,6 @@
 """Coverage at 90% by class and band of prefix length, and abstentions beside a split-conformal LightGBM."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from app.labels.prefixes import open_prefixes, thinned
 from app.prediction.calibration import DEFAULT_COVERAGE
 from app.prediction.fit.claims import model_claims
 from app.prediction.fit.quality import MOST_CASES
-from app.prediction.patterns import BANDS, band_name, band_of
+from app.prediction.patterns import BANDS, band_name
 from benchmarks.prediction.peer import ConformalPeer
 from benchmarks.prediction.replay import replay
+from benchmarks.prediction.sets import Sets, bands_of, least_abstentions
 from benchmarks.tables import markdown
 
 PROMISES = ("undesired", "desired", "remaining time")
@@ -36,21 +38,17 @@ class Group(NamedTuple):
 class Coverage(NamedTuple):
     fed: dict[str, list[Group]]
     unfed: dict[str, list[Group]]
-    sets: dict[str, tuple[float, float, float]]
-    """By method: the coverage of undesired and of desired prefixes, and the share of abstentions."""
+    sets: dict[str, Sets]
+    """By method."""
+    least: tuple[float, float]
 
 
 def measure(predictor, train, test):
     test = thinned(test, MOST_CASES)
     prefixes = open_prefixes(predictor.task.outcome, test)
-    undesired = np.array([prefix.undesired for prefix in prefixes])
-    fed = model_claims(replay(predictor, test, prefixes))
-    unfed = model_claims(predictor.predict([prefix.trace for prefix in prefixes]))
-
-    def summed(may_be_undesired, may_be_desired):
-        abstains = may_be_undesired & may_be_desired
-        return may_be_undesired[undesired].mean(), may_be_desired[~undesired].mean(), abstains.mean()
-
+    summed = partial(Sets.of, undesired=np.array([prefix.undesired for prefix in prefixes]))
+    answers, _ = replay(predictor, test, prefixes)
+    fed, unfed = model_claims(answers), model_claims(predictor.predict([prefix.trace for prefix in prefixes]))
     ours = summed(fed.may_be_undesired, fed.may_be_desired)
     sets_at = ConformalPeer(predictor.task, train).sets(prefixes)
     # With hindsight, the level for each class at which the peer covers as much of it as we did.
@@ -63,14 +61,16 @@ def measure(predictor, train, test):
         "LightGBM at 90%": summed(*sets_at(DEFAULT_COVERAGE, DEFAULT_COVERAGE)),
         "LightGBM at the same coverage": summed(*sets_at(*matched)),
     }
-    return Coverage(_groups(fed, prefixes), _groups(unfed, prefixes), sets)
+    return Coverage(
+        _groups(fed, prefixes), _groups(unfed, prefixes), sets, least_abstentions(answers, prefixes)
+    )
 
 
 def _groups(claims, prefixes):
     """Each case counts once in a band, with the share of its prefixes there that were covered."""
-    case, traces, undesired, remaining = zip(*prefixes, strict=True)
+    case, _, undesired, remaining = zip(*prefixes, strict=True)
     case, undesired, remaining = np.array(case), np.array(undesired), np.array(remaining, float)
-    band = band_of(np.array([len(trace.events) for trace in traces]))
+    band = bands_of(prefixes)
     in_time = (claims.low <= remaining) & (remaining <= claims.high)
     kept = claims.may_be_undesired, claims.may_be_desired, in_time
     concerns = (
@@ -98,7 +98,9 @@ def tables(results):
             for promise, groups in getattr(result, part).items()
         ]
         yield f"{title}:\n\n{markdown(header, rows)}"
-    cell = "{2:.1%} ({0:.0%}, {1:.0%})".format
-    rows = [(name, *(cell(*each) for each in result.sets.values())) for name, result in results.items()]
-    methods = next(iter(results.values())).sets
-    yield f"Abstentions (coverage of undesired, of desired):\n\n{markdown(('Task', *methods), rows)}"
+    rows = [
+        (name, *result.sets.values(), *(f"{least:.1%}" for least in result.least))
+        for name, result in results.items()
+    ]
+    header = "Task", *next(iter(results.values())).sets, "Least", "Least with the predicted label"
+    yield f"Abstentions (coverage of undesired, of desired):\n\n{markdown(header, rows)}"

@@ -14,8 +14,9 @@ from app.eventlog.trace import Trace
 from app.labels.prefixes import Prefix, open_prefixes
 from app.labels.split import split_by_time
 from app.prediction.fit.held_out import one_of_each
-from app.prediction.patterns import BANDS, band_of
+from app.prediction.patterns import BANDS
 from app.uncertainty.conformal import conformal_quantile
+from benchmarks.prediction.sets import bands_of
 
 SETTINGS = {"n_estimators": 200, "learning_rate": 0.04, "verbose": -1, "n_jobs": 1}
 
@@ -85,7 +86,7 @@ class ConformalPeer:
     def __init__(self, task: Task, cases: Sequence[Case]) -> None:
         fitting, calibrating = (open_prefixes(task.outcome, part) for part in split_by_time(cases))
         self.peer = Peer(task, fitting, times=False)
-        risk, band = self.peer.predict(calibrating)[0], _bands(calibrating)
+        risk, band = self.peer.predict(calibrating)[0], bands_of(calibrating)
         case, _, undesired, _ = zip(*calibrating, strict=True)
         drawn = one_of_each(np.array(case) * BANDS + band, np.random.default_rng(0))
         risk, band, undesired = risk[drawn], band[drawn], np.array(undesired)[drawn]
@@ -96,7 +97,7 @@ class ConformalPeer:
 
     def sets(self, prefixes: Sequence[Prefix]):
         """A function from each class's level to whether each set holds that class. No set is empty."""
-        risk, band = self.peer.predict(prefixes)[0], _bands(prefixes)
+        risk, band = self.peer.predict(prefixes)[0], bands_of(prefixes)
 
         def at(*levels):
             undesired, desired = (
@@ -107,7 +108,3 @@ class ConformalPeer:
             return undesired | empty & (risk >= 0.5), desired | empty & (risk < 0.5)
 
         return at
-
-
-def _bands(prefixes: Sequence[Prefix]) -> np.ndarray:
-    return band_of(np.array([len(prefix.trace.events) for prefix in prefixes]))
