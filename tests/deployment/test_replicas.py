@@ -6,12 +6,12 @@ from random import Random
 import httpx
 import pytest
 
-from tests.api.traces import AT_RISK, SMOOTH, answer, events_of, figures, trace
+from tests.api.traces import AT_RISK, ATTRIBUTES, SMOOTH, answer, events_of, figures, trace
 from tests.deployment.neighbours import Nginx
 from tests.deployment.traffic import Traffic, unrecorded
 from tests.servers import Server, eventually
 
-ASKED = trace(SMOOTH)
+ASKED = trace(SMOOTH, attributes=ATTRIBUTES | {"Purpose": "car"})
 
 
 @pytest.fixture(scope="module")
