@@ -22,8 +22,10 @@ class Distances(NamedTuple):
     l2: float
     """Both between one-hot encodings."""
     emd: float
+    """It depends on how the activities are numbered."""
     l0: float
     dl: float
+    """The padding makes one insertion cost two."""
     lcp: float
 
 

@@ -47,7 +47,9 @@ class CounterfactualQuality(NamedTuple):
     flips_again: float | None = None
     no_violation: float | None = None
     y_nn: float | None = None
+    """The share of a result's nearest training variants that the model predicts desired."""
     diversity: float | None = None
+    """The mean EMD between two results of one factual."""
     distances: metrics.Distances | None = None
     # Of its first result.
     edits: float | None = None
