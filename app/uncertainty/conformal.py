@@ -12,7 +12,7 @@ class ScoreSets:
 
     def __init__(self, sets: Sequence[Floats]) -> None:
         # Each ends in infinity, which is its quantile where it holds too few scores.
-        self._scores = np.concatenate([np.append(np.sort(scores), np.inf) for scores in sets])
+        self._scores = np.concatenate([np.append(np.sort(scores), [np.inf]) for scores in sets])
         self._size = np.array([len(scores) + 1 for scores in sets])
         self._first = self._size.cumsum() - self._size
 

@@ -51,7 +51,8 @@ def _platt(logits: Floats, undesired: Bools, weight: Floats) -> tuple[float, flo
     target = np.where(undesired, 1 - 1 / (weight @ undesired + 2), 1 / (weight @ ~undesired + 2))
     shares = np.array([target, 1 - target]) * weight
     labels = np.repeat([True, False], len(logits))
-    fit = LogisticRegression(C=100).fit(np.tile(logits, 2)[:, None], labels, shares.ravel())
+    weights = 100 * shares.ravel()  # Beside these, the default penalty is slight.
+    fit = LogisticRegression().fit(np.tile(logits, 2)[:, None], labels, weights)
     if fit.coef_.item() > 0:
         return fit.coef_.item(), fit.intercept_.item()
     return 0.0, float(np.log(shares[0].sum() / shares[1].sum()))
