@@ -3,7 +3,7 @@ import sys
 import psutil
 import pytest
 
-from tests.api.traces import AT_RISK, SMOOTH, answer, trace
+from tests.api.traces import AT_RISK, ATTRIBUTES, SMOOTH, answer, trace
 
 DECLINED = [*AT_RISK, "Final review", "Declined"]
 
@@ -26,7 +26,8 @@ def test_each_counterfactual_gives_its_probability_when_sent_again(client, body)
 
 
 def test_a_case_on_track_needs_no_advice(client):
-    reply = answer(client.post("/explain", json=trace(SMOOTH, budget_ms=30_000)))
+    whole = trace(SMOOTH, attributes=ATTRIBUTES | {"Purpose": "car"}, budget_ms=30_000)
+    reply = answer(client.post("/explain", json=whole))
     assert (reply["counterfactuals"], reply["none_because"]["code"]) == ([], "on_track")
 
 
