@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from app.arrays import Bools, Files, Floats, Ints
 from app.networks.runtime import open_session
+from app.recommendations.choice import Bar
 from app.recommendations.effects import RESAMPLES, Terms, by_arm, factors
 from app.recommendations.features import Described
 from app.recommendations.menu import Menu
@@ -16,7 +17,7 @@ from app.recommendations.practice import Practice, step_chances
 
 DESCRIPTION = "recommendations.json"
 NEXT_STEPS, OVERLAP = "next_steps", "overlap"
-EFFECTS = RISK, MONEY, AHEAD = "risk_effects", "money_effects", "effects_ahead"
+EFFECTS = RISK, MONEY, LATER = "risk_effects", "money_effects", "later_effects"
 LEAST_GAIN = 0.08
 """In standard deviations of the cases' worth. A smaller gain is within the bias of an estimate from a log."""
 
@@ -26,6 +27,12 @@ class Description(BaseModel):
     columns: list[int]
     """Of the features that `describe` gives, those that the models read."""
     least_gain: float
+    trade_offs: list[int] = []
+    """Among the menu's options."""
+
+    @property
+    def bar(self) -> Bar:
+        return Bar(self.least_gain, np.isin(range(len(self.menu.options)), self.trade_offs))
 
 
 class Estimates(NamedTuple):
@@ -34,8 +41,8 @@ class Estimates(NamedTuple):
     risk: Floats
     """[resample, moment, option]"""
     money: Floats
-    ahead: Floats
-    """On the case's worth, if its next piece of advice is taken too."""
+    later: Floats
+    """On what the case's next piece of advice will gain."""
     cost: Floats
     """[moment, option]"""
     evidence: Ints
@@ -45,7 +52,7 @@ class Estimates(NamedTuple):
 class Estimator:
     def __init__(self, files: Files) -> None:
         description = Description.model_validate_json(files[DESCRIPTION])
-        self.menu, self.least_gain = description.menu, description.least_gain
+        self.menu, self.bar = description.menu, description.bar
         self._columns = np.array(description.columns)
         self._networks = {
             name: open_session(files[f"{name}.onnx"])
@@ -76,7 +83,7 @@ class Estimator:
 
         evidence, possible = self._overlap.evidence(described.last_activity, practice)
         cost = practice.gains(self.menu.arm_costs)
-        return Estimates(effects(RISK), effects(MONEY), effects(AHEAD), cost, evidence, possible)
+        return Estimates(effects(RISK), effects(MONEY), effects(LATER), cost, evidence, possible)
 
     def _run(self, name: str, features: Floats) -> Floats:
         outputs: Floats = self._networks[name].run(None, {"features": features})[0]

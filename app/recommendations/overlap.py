@@ -16,7 +16,7 @@ RAREST = 0.001
 BANDS = np.arange(-7, 7.1, 0.5)
 """Of a propensity's log-odds."""
 NEARBY_BANDS = 3
-FEWEST_AFTER_ACTIVITY, FEWEST_NEAR_BAND = 3, 5
+FEWEST_EACH_WAY = 5
 LIKELY_STEP = 0.25
 """How a step is done is a choice only where the step itself is this likely to come next."""
 
@@ -38,6 +38,6 @@ class Overlap(NamedTuple):
         option = np.arange(practice.propensity.shape[1])
         after = self.after_activity[:, option, last_activity[:, None]]
         near = self.near_band[:, option, bands_of(practice.propensity)]
-        both_ways = (after.min(axis=0) >= FEWEST_AFTER_ACTIVITY) & (near.min(axis=0) >= FEWEST_NEAR_BAND)
+        similar = np.minimum(after, near)
         is_open = (abs(practice.propensity - 0.5) <= 0.5 - RAREST) & (practice.arises >= LIKELY_STEP)
-        return np.minimum(after[0], near[0]), both_ways & is_open
+        return similar[0], (similar.min(axis=0) >= FEWEST_EACH_WAY) & is_open

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import orjson
 
-from app.arrays import Floats
+from app.arrays import Bools, Floats
 from app.bundle.parts import Part, Parts
 from app.declare.stored import RULES_FILE, STORED_RULES
 from app.eventlog.actions import Worth
@@ -18,7 +18,7 @@ from app.networks.steps import tabulate
 from app.prediction.answer import Answer
 from app.prediction.calibration import DEFAULT_COVERAGE
 from app.recommendations import reasons, sentences
-from app.recommendations.choice import NONE, Gains, choose
+from app.recommendations.choice import NONE, Gains, choose, forks_among, without_lucky_waits
 from app.recommendations.estimates import DESCRIPTION, Estimates, Estimator
 from app.recommendations.features import describe
 from app.recommendations.menu import WAIT
@@ -27,6 +27,8 @@ from app.recommendations.results import Advice, NextStep, Option
 
 MOST_NEXT, LEAST_NEXT = 5, 0.01
 DECIMALS = 6
+MOST_CHANGE = 0.95
+"""Of the way to a certain outcome, which no log can promise."""
 
 
 def advise(
@@ -102,20 +104,25 @@ class Recommender(Part):
         if not self.menu.options:
             yield from [Advice(none_because=reasons.NO_ACTIONS)] * len(traces)
             return
-        change = _within_bounds(risk, estimates.risk)
-        gains = Gains.of(estimates.money - self._worth.stake * change, estimates.cost, coverage)
-        possible = self._permissions.among(traces, estimates.possible)
-        ahead = Gains.of(estimates.ahead, estimates.cost, coverage)
-        chosen = choose(self.menu, gains, ahead, possible, self._estimator.least_gain).tolist()
-        after = (risk[:, None] + change.mean(axis=0)).clip(0, 1)
-        figures = [gains.mean, gains.mean - gains.margin, gains.mean + gains.margin, after]
+        stake, bar, change = self._worth.stake, self._estimator.bar, _within_bounds(risk, estimates.risk)
+        gains = Gains.of(estimates.money - stake * change, estimates.cost, coverage)
+        believed = without_lucky_waits(self.menu, estimates.possible, estimates.risk.mean(axis=0))
+        possible = self._permissions.among(traces, believed)
+        ahead = Gains.of(estimates.money - stake * estimates.risk + estimates.later, estimates.cost, coverage)
+        clears = bar.cleared_by(gains, forks_among(self.menu, estimates.possible))
+        chosen = choose(self.menu, gains, ahead, possible, clears, bar).tolist()
+        # Beyond money, a case can gain no more than all of its risk, and lose no more than the rest.
+        money, at_stake = Gains.of(estimates.money, estimates.cost, coverage), stake * risk[:, None]
+        low = np.maximum(gains.low, money.low + at_stake - stake)
+        high = np.minimum(gains.high, money.high + at_stake)
+        figures = [gains.mean, low, high, risk[:, None] + change.mean(axis=0)]
         rows = np.stack(figures, axis=2).round(DECIMALS).tolist()
         for at, (before, evidence) in enumerate(zip(risk.tolist(), estimates.evidence.tolist(), strict=True)):
             options = {
                 index: self._option(index, rows[at][index], evidence[index], before)
                 for index in possible[at].nonzero()[0].tolist()
             }
-            yield self._advice(options, chosen[at], before)
+            yield self._advice(options, chosen[at], clears[at], before)
 
     def _option(self, index: int, figures: list[float], evidence: int, risk: float) -> Option:
         event, (gain, low, high, after) = self._events[index], figures
@@ -124,13 +131,13 @@ class Recommender(Part):
         summary = sentences.describing(self._names[index][1], option, risk, self._priced)
         return option._replace(summary=summary)
 
-    def _advice(self, options: dict[int, Option], chosen: int, risk: float) -> Advice:
+    def _advice(self, options: dict[int, Option], chosen: int, clears: Bools, risk: float) -> Advice:
         ranked = sorted(options, key=lambda index: (-options[index].gain, index != chosen))
         if chosen == NONE:
             listed = tuple(options[index] for index in ranked)
-            return Advice(listed, None, reasons.none_chosen(listed, self._estimator.least_gain))
+            return Advice(listed, None, reasons.none_chosen(listed, self._estimator.bar.least))
         best = options[chosen]
-        helpful = [index for index in ranked if options[index].gain_low > 0]
+        helpful = [index for index in ranked if clears[index]]
         if self.menu.options[chosen] == WAIT and helpful[:1] != [chosen]:
             summary = sentences.putting_off(self._names[helpful[0]][1] if helpful else None)
         else:
@@ -150,5 +157,5 @@ class Recommender(Part):
 def _within_bounds(risk: Floats, change: Floats) -> Floats:
     """No option takes away more risk than the case has. All resamples shrink alike, so no doubt is lost."""
     mean = change.mean(axis=0)
-    room = np.where(mean < 0, risk[:, None], 1 - risk[:, None])
+    room = MOST_CHANGE * np.where(mean < 0, risk[:, None], 1 - risk[:, None])
     return np.asarray(change * np.minimum(1, room / np.maximum(abs(mean), 1e-9)))

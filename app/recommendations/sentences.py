@@ -22,7 +22,8 @@ def name_of(event: Event, conditional: bool) -> tuple[str, str]:
 
 
 def recommending(order: str, option: Option, risk: float, priced: bool) -> str:
-    return f"{order}: {_effect(option, risk, priced)}. {_evidence(option)}"
+    doubt = " It is a close call." if option.gain_low <= 0 else ""
+    return f"{order}: {_effect(option, risk, priced)}.{doubt} {_evidence(option)}"
 
 
 def putting_off(subject: str | None) -> str:
@@ -46,8 +47,8 @@ def _effect(option: Option, risk: float, priced: bool) -> str:
     )
     if not priced:
         return risk_effect
-    low, high = sorted(map(abs, (option.gain_low, option.gain_high)))
-    verb = "gains" if option.gain > 0 else "loses"
+    verb, sign = ("gains", 1) if option.gain > 0 else ("loses", -1)
+    low, high = sorted((sign * option.gain_low, sign * option.gain_high))
     return (
         f"it {verb} about {_amount(abs(option.gain))} ({_amount(low)} to {_amount(high)}), and {risk_effect}"
     )

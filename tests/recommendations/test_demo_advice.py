@@ -56,6 +56,19 @@ def test_intervals_hold_the_true_gain(unseen):
     assert np.mean(holds) > 0.87
 
 
+def test_no_option_promises_more_than_the_risk_allows(demo_bundle, unseen):
+    answers = demo_bundle.part(Predictor).predict([trace for trace, _ in unseen])
+    risk, low, gain, high, after = np.array(
+        [
+            (answer.probability, option.gain_low, option.gain, option.gain_high, option.probability)
+            for answer, (_, advice) in zip(answers, unseen, strict=True)
+            for option in advice.options
+        ]
+    ).T
+    assert np.diff([risk - 1, low, gain, high, risk], axis=0).min() > -1e-5
+    assert after == pytest.approx(risk - gain, abs=1e-5)
+
+
 def test_a_recommended_step_is_credible_and_among_the_options(unseen):
     for _, (options, recommendation, none_because, _) in unseen:
         assert (recommendation is None) != (none_because is None)

@@ -46,9 +46,9 @@ def sale(random):
     )
 
 
-def fitted(count, **sections):
+def fitted(count, process=sale, **sections):
     task, random = Task.model_validate(TASK | sections), Random(0)
-    cases = [sale(random) for _ in range(count)]
+    cases = [process(random) for _ in range(count)]
     encoding = fit_encoding(task, cases)
     files = fit_recommender(task, encoding, cases).files
     return Parts(task, {**files, "encoding.json": encoding.model_dump_json().encode(), RULES_FILE: b"[]"})
@@ -86,6 +86,40 @@ def test_a_step_that_costs_more_than_it_brings_is_advised_against(model):
     advice = ask(model, "small", "Open", "Enquiry", "Prepare", "Quote")
     assert advice.recommendation.kind == "wait"
     assert [option.gain for option in advice.options] == pytest.approx([0.3 * 60, -0.7 * 60], abs=10)
+
+
+def race(random):
+    """Staff chase whoever has not replied yet, to no effect."""
+    chased = next((round for round in range(3) if random.random() < 0.4), 3)
+    steps = ["Quote", *["Chase"] * chased, *(["Lost"] if chased == 3 else ["Reply", "Won"])]
+    return Case(
+        Trace(tuple(map(Event, steps)), attributes={"Size": "small"}, finished=True), chased == 3, None
+    )
+
+
+def test_waiting_gets_no_credit_for_a_customer_who_replies_first():
+    advice = ask(fitted(600, race, actions={"controllable": ["Chase"]}), "small", "Quote", "Chase")
+    assert advice.recommendation is None
+    assert [option.activity for option in advice.options] == ["Chase"]
+
+
+def shipment(random):
+    """It must go by air or by sea. Air gains above size 50, and loses below."""
+    size, by_air = random.uniform(0, 100), random.random() < 0.3
+    profit, lost = random.gauss(by_air * 4 * (size - 50), 100), random.random() < 0.2
+    ending = Event("Lost" if lost else "Won", attributes={"Profit": profit})
+    events = Event("Open"), Event("Air" if by_air else "Sea"), ending
+    return Case(Trace(events, attributes={"Size": size}, finished=True), lost, None)
+
+
+def test_at_a_fork_a_close_call_goes_to_the_better_side_and_says_so():
+    model = fitted(1000, shipment, actions={"controllable": ["Air", "Sea"]}, value={"attribute": "Profit"})
+    advised = {size: ask(model, float(size), "Open").recommendation for size in range(100)}
+    assert {advised[size].activity for size in range(35)} == {"Sea"}
+    assert {advised[size].activity for size in range(60, 100)} == {"Air"}
+    close = {size for size, option in advised.items() if option and option.gain_low <= 0}
+    assert close == {size for size, option in advised.items() if option and "close call" in option.summary}
+    assert close and close <= set(range(40, 60))
 
 
 def test_with_no_actions_only_the_next_step_is_told():

@@ -16,9 +16,10 @@ from app.labels.split import by_start
 from app.networks.encoding import Encoding
 from app.prediction.predictor import Predictor
 from app.progress import Progress, silent
+from app.recommendations.choice import WAITING
 from app.recommendations.estimates import (
-    AHEAD,
     DESCRIPTION,
+    LATER,
     LEAST_GAIN,
     MONEY,
     NEXT_STEPS,
@@ -28,7 +29,7 @@ from app.recommendations.estimates import (
 )
 from app.recommendations.fit.decisions import read_decisions
 from app.recommendations.fit.effects import Effect, fit_effect
-from app.recommendations.fit.later import later_gains
+from app.recommendations.fit.hindsight import Hindsight
 from app.recommendations.fit.menu import fit_menu
 from app.recommendations.fit.practice import count_overlap, fit_next_steps
 from app.recommendations.fit.quality import Evidence, action_quality, describe_actions, next_step_quality
@@ -71,10 +72,11 @@ def fit_recommender(
     if effects and np.nanstd(decisions.money):
         effects[MONEY] = effect_on(decisions.money)
     progress(STAGE, 0.7)
-    if effects and menu.controllable:
-        prices = {RISK: -task.value.stake, MONEY: 1.0}
-        priced = [(effect, prices[name]) for name, effect in effects.items()]
-        effects[AHEAD] = effect_on(worth + later_gains(decisions, practice, priced, possible, least))
+    if effects:
+        hindsight = Hindsight(decisions, practice, effects, task.value.stake, possible)
+        description.trade_offs = np.flatnonzero(hindsight.trade_offs(least)).tolist()
+        if menu.controllable and possible[:, WAITING].any():
+            effects[LATER] = effect_on(hindsight.later_gains(description.bar))
     progress(STAGE, 1)
 
     files = {

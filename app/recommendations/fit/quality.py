@@ -65,7 +65,8 @@ def _action(evidence: Evidence, index: int) -> Figures:
     def compared(result: Floats, unforeseen: Floats | None) -> Figures:
         means = [result[rows][~np.isnan(result[rows])] for rows in once]
         raw = float(means[0].mean() - means[1].mean()) if all(map(len, means)) else None
-        return {"raw": raw, **_adjusted(decisions, surprise * ~np.isnan(result), unforeseen)}
+        span = float(np.nanmax(result) - np.nanmin(result))
+        return {"raw": raw, **_adjusted(decisions, surprise * ~np.isnan(result), unforeseen, span)}
 
     alone = took & ~possible[:, index]
     places = Counter(decisions.last_activity[_once_a_case(decisions.case, alone)].tolist())
@@ -90,15 +91,19 @@ def _once_a_case(case: Ints, chosen: Bools) -> Ints:
     return rows[np.unique(case[rows], return_index=True)[1]]
 
 
-def _adjusted(decisions: Decisions, in_choice: Floats, in_result: Floats | None) -> Figures:
-    """The mean effect of taking it against leaving it, where both happen (Robinson, 1988)."""
+def _adjusted(decisions: Decisions, in_choice: Floats, in_result: Floats | None, span: float) -> Figures:
+    """The mean effect of taking it against leaving it, where both happen (Robinson, 1988).
+
+    No effect is greater than the `span` of the results.
+    """
     if in_result is None or not in_choice.any():
         return {"adjusted": None, "adjusted_low": None, "adjusted_high": None}
     weighted = decisions.weight * in_choice
     effect = float(weighted @ in_result / (weighted @ in_choice))
     by_case = np.bincount(decisions.case, weighted * (in_result - effect * in_choice))
     margin = Z_90 * float(np.linalg.norm(by_case) / (weighted @ in_choice))
-    return {"adjusted": effect, "adjusted_low": effect - margin, "adjusted_high": effect + margin}
+    mean, low, high = np.clip([effect, effect - margin, effect + margin], -span, span).tolist()
+    return {"adjusted": mean, "adjusted_low": low, "adjusted_high": high}
 
 
 def describe_actions(figures: Mapping[str, Any]) -> Iterator[str]:
