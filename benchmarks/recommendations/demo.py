@@ -4,17 +4,18 @@ import sys
 import time
 from functools import cache, partial
 from itertools import starmap
-from random import Random
 from statistics import median
 
 import numpy as np
 
-from app.demo.advised import after_choice
+from app.demo.advised import after_choice, carried_on
 from app.demo.files import write_demo
 from app.demo.process import CHOSEN_STEP, CLERKS, DESIRED, POSSIBLE_AFTER, UNDESIRED, moves
-from app.demo.simulator import carry_out, simulate, state_of, true_gain, true_risk
+from app.demo.simulator import simulate, state_of, true_gain, true_risk
 from app.eventlog.as_json import trace_json
 from app.eventlog.task import read_task
+from app.prediction.predictor import Predictor
+from app.recommendations.recommender import advise
 from benchmarks.recommendations import ours
 from benchmarks.recommendations.peers import Peer
 from benchmarks.servers import CACHE, serving
@@ -38,9 +39,9 @@ def tables(seeds):
             [f"counterflow, seed {seed}", *judge(partial(_ours, bundle)), *_coverage(bundle, moments)]
         )
         print(rows[-1], file=sys.stderr)
-    rows += ([f"{name}, seed {seed}", *judge(_peer(name, task, seed)), "", ""] for name in PEERS)
+    rows += ([f"{name}, seed {seed}", *judge(_peer(name, task, seed)), "", "", ""] for name in PEERS)
     header = ["", "Share, followed throughout", "Share, at each moment", "Does nothing or harm"]
-    header += ["Intervals hold, all options", "Intervals hold, recommended"]
+    header += ["Intervals hold, all options", "Recommended", "Recommended, up to the stated risk"]
     yield markdown(header, rows)
     yield _speed(bundle, moments)
 
@@ -87,7 +88,7 @@ def _judge(starts, moments):
         advised = [(trace, choice) for trace, choice in zip(moments, choose(moments), strict=True) if choice]
         idle = np.mean([true_gain(trace, *choice) <= NOTHING for trace, choice in advised])
         shares = (
-            _followed(choose, starts * RUNS) / RUNS / throughout,
+            1 - _forgone(choose, starts) / throughout,
             sum(starmap(_gain, advised)) / at_each_moment,
         )
         return *(f"{share:.0%}" for share in shares), f"{idle:.1%}"
@@ -95,50 +96,54 @@ def _judge(starts, moments):
     return judge
 
 
-def _followed(choose, running):
-    """The risk that is saved if staff take all advice: the sum of its true gains along the way."""
-    random, saved = Random(0), 0
-    while running:
-        going_on = []
-        for trace, choice in zip(running, choose(running), strict=True):
-            saved += _gain(trace, choice) if choice else 0
-            state = state_of(trace)
-            allowed = after_choice(moves(state), choice)
-            move = random.choices(allowed, [each.chance for each in allowed])[0]
-            event = carry_out(move, state, trace.events[-1].timestamp, 1.0, random)
-            going_on += [trace._replace(events=(*trace.events, event))] * (not move.ends_case)
-        running = going_on
-    return saved
+def _forgone(choose, starts):
+    """The risk that staff who take all advice leave unsaved: what each choice loses against the best one.
+
+    Adding up the gains instead has the same mean, but varies by two points with the cases' luck.
+    """
+    losses = []
+
+    def adviser(running):
+        choices = choose(running)
+        for state, choice in zip(map(state_of, running), choices, strict=True):
+            losses.append(_least_risk_after(state, after_choice(moves(state), choice)) - _least_risk(state))
+        return choices
+
+    runs = [trace._replace(case_id=f"{trace.case_id}/{run}") for trace in starts for run in range(RUNS)]
+    carried_on(runs, adviser)
+    return sum(losses) / RUNS
 
 
 @cache
 def _least_risk(state):
     """Under the best of all policies."""
-
-    def risk(allowed):
-        after = [
-            move.activity != DESIRED if move.ends_case else _least_risk(state.following(move))
-            for move in allowed
-        ]
-        return np.average(after, weights=[move.chance for move in allowed])
-
     usual = moves(state)
     steps = {move.activity for move in usual} & POSSIBLE_AFTER.keys()
     with_each_clerk = (after_choice(after_choice(usual, WAIT), (CHOSEN_STEP, clerk)) for clerk in CLERKS)
-    return min(map(risk, (*with_each_clerk, *(after_choice(usual, (step, None)) for step in steps))))
+    with_each_step = (after_choice(usual, (step, None)) for step in steps)
+    return min(_least_risk_after(state, allowed) for allowed in (*with_each_clerk, *with_each_step))
+
+
+def _least_risk_after(state, allowed):
+    after = [
+        move.activity != DESIRED if move.ends_case else _least_risk(state.following(move)) for move in allowed
+    ]
+    return np.average(after, weights=[move.chance for move in allowed])
 
 
 def _coverage(bundle, moments):
-    held = [
-        (
-            option.gain_low <= true_gain(trace, *_choice(option)) <= option.gain_high,
-            option is each.recommendation,
-        )
-        for trace, each in zip(moments, ours.advice(bundle, moments), strict=True)
-        for option in each.options
+    """An interval ends at the stated risk, so the last figure asks for no more of the true gain than that."""
+    answers = bundle.part(Predictor).predict(moments)
+    rows = [
+        (option.gain_low, option.gain_high, true_gain(trace, *_choice(option)), answer.probability, chosen)
+        for trace, answer, advice in zip(moments, answers, advise(bundle, moments, answers), strict=True)
+        for option in advice.options
+        for chosen in [option is advice.recommendation]
     ]
-    holds, recommended = np.array(held).T
-    return f"{holds.mean():.0%}", f"{holds[recommended].mean():.0%}"
+    low, high, gain, risk, recommended = np.array(rows).T
+    holds, holds_within_risk = ((low <= each) & (each <= high + 1e-6) for each in (gain, gain.clip(max=risk)))
+    shares = holds, holds[recommended > 0], holds_within_risk[recommended > 0]
+    return [f"{share.mean():.0%}" for share in shares]
 
 
 def _speed(bundle, moments):
