@@ -13,6 +13,7 @@ from app.prediction.fit.baseline import STORED_BASELINE, BoostedBaseline
 from app.prediction.fit.claims import model_claims
 from app.prediction.fit.examples import Examples
 from app.prediction.fit.fitter import fit_predictor
+from app.prediction.fit.held_out import CalibrationSample
 from app.prediction.fit.quality import assess
 from app.prediction.predictor import Predictor
 from app.training.verdict import with_verdict
@@ -114,3 +115,15 @@ def test_an_open_case_teaches_its_silence_up_to_the_deadline_and_no_remaining_ti
     batch = examples.batch(np.zeros(20, int), np.random.default_rng(0))
     assert 15 * DAY < batch.moments.silence.max() <= 21 * DAY
     assert np.isnan(batch.remaining).all()
+
+
+def test_silences_calibrate_the_risk_by_how_long_they_last(files):
+    """One case in twenty is late, and those hold two thirds of the time spent waiting."""
+    waits = [trace("ab", day, gap=(1 if day % 20 else 38) * DAY, slow=False) for day in range(2000)]
+    encoding = Parts(TASK, files).part(Predictor).encoding
+    examples = Examples(encoding, TASK.outcome, label_cases(TASK, waits).cases)
+    batches = CalibrationSample(examples, np.random.default_rng(0)).batches
+    silent = [batch.only(batch.moments.silence > 0) for batch in batches]
+    late = np.concatenate([examples.undesired[batch.case] for batch in silent])
+    assert late.mean() < 0.3
+    assert np.average(late, weights=np.concatenate([batch.weight for batch in silent])) > 0.45

@@ -34,7 +34,7 @@ def calibrate(forecaster: Forecaster, examples: Examples, folds: Ints, seed: int
         CoverageGroup.REMAINING: np.where(typical, held_out.time_score, np.nan),
     }
     platt = [
-        _platt(held_out.logit[own], undesired[own], weight[own])
+        _platt(held_out.logit[own], undesired[own], weight[own] * held_out.moments[own])
         for own in held_out.pattern == np.arange(PATTERNS)[:, None]
     ]
     base_rate = np.average(undesired[is_open], weights=weight[is_open])

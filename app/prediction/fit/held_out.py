@@ -25,6 +25,8 @@ class HeldOutScores(NamedTuple):
     case: Ints
     pattern: Ints
     band: Ints
+    moments: Floats
+    """How many moments of its case and band it stands for."""
     logit: Floats
     """The whole committee's, less what it gained from having seen the case."""
     time_score: Floats
@@ -63,7 +65,9 @@ def score_held_out(
     forecaster: Forecaster, examples: Examples, batches: list[Batch], folds: Ints
 ) -> HeldOutScores:
     parts = [_score(forecaster, sparse, folds) for batch in batches for sparse in _mixes(examples, batch)]
-    case, pattern, band, logit, time_score, member_logits = map(np.concatenate, zip(*parts, strict=True))
+    case, pattern, band, moments, logit, time_score, member_logits = map(
+        np.concatenate, zip(*parts, strict=True)
+    )
     undesired = examples.undesired[case]
     group = (pattern * BANDS + band) * 2 + undesired
     for rows in (np.flatnonzero(group == each) for each in np.unique(group)):
@@ -71,7 +75,7 @@ def score_held_out(
         logit[rows] = label_score(as_if_unseen(served, members, folds[case[rows]]), undesired[rows[0]])
     running = examples.table.length[case] - 1
     answers = (running - BAND_STARTS[band] + 1).clip(1, np.diff(BAND_STARTS, append=MOST_PREFIXES)[band])
-    return HeldOutScores(case, pattern, band, logit, time_score, answers)
+    return HeldOutScores(case, pattern, band, moments, logit, time_score, answers)
 
 
 def as_if_unseen(served: Floats, members: Floats, left_out_by: Ints) -> Floats:
@@ -96,10 +100,13 @@ def one_of_each(keys: Ints, random: np.random.Generator) -> Ints:
 
 
 def _one_moment_a_band(batch: Batch, random: np.random.Generator) -> Batch:
+    """A silent one weighs as many as it was drawn from, since a long wait is asked about more often."""
     batch = batch.only(batch.weight > LAST_EVENT_WEIGHT)
     moments = batch.moments
     stage = (moments.silence > 0) + 2 * moments.finished + 4 * batch.before_outcome
-    return batch.only(one_of_each((moments.trace * BANDS + bands_of(moments)) * 8 + stage, random))
+    keys = (moments.trace * BANDS + bands_of(moments)) * 8 + stage
+    weight = np.where(moments.silence > 0, np.bincount(keys)[keys], 1.0)
+    return batch._replace(weight=weight).only(one_of_each(keys, random))
 
 
 def _mixes(examples: Examples, batch: Batch) -> Iterator[Batch]:
@@ -121,4 +128,4 @@ def _score(forecaster: Forecaster, batch: Batch, folds: Ints) -> tuple[NDArray[A
     unseen = replace(forecast, outputs=own_member.swapaxes(0, 1)[None])
     time_score = stretch_scores(*unseen.remaining(forecaster.encoding), batch.remaining)
     logit, member_logits = forecast.points[LOGIT], forecast.member_logits.T
-    return batch.case, forecast.pattern, forecast.band, logit, time_score, member_logits
+    return batch.case, forecast.pattern, forecast.band, batch.weight, logit, time_score, member_logits
