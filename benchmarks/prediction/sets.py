@@ -38,11 +38,9 @@ def least_abstentions(answers, prefixes):
     undesired, band = np.array([prefix.undesired for prefix in prefixes]), bands_of(prefixes)
     holds = np.zeros((2, len(prefixes)), bool)
     for label in (False, True):
-        scores = label_score(logit, label)
+        scores = np.nan_to_num(label_score(logit, label), nan=-np.inf)  # An unreadable trace holds both.
         for own in band == np.unique(band[undesired == label])[:, None]:
-            cutoff = np.nanquantile(
-                scores[own & (undesired == label)], DEFAULT_COVERAGE, method="inverted_cdf"
-            )
-            holds[int(label), own] = ~(scores[own] > cutoff)  # A trace that cannot be read holds both.
+            cutoff = np.quantile(scores[own & (undesired == label)], DEFAULT_COVERAGE, method="inverted_cdf")
+            holds[int(label), own] = scores[own] <= cutoff
     predicted = np.array([answer.predicted == "undesired" for answer in answers])
     return holds.all(axis=0).mean(), (holds | [~predicted, predicted]).all(axis=0).mean()
