@@ -97,7 +97,8 @@ def test_a_typical_result_mends_the_trace_and_adds_no_ending(explainer):
     trace = finished((*steps[:3], "Register", *steps[3:], "Withdrawn"))
     options = UNHURRIED._replace(typical=True, controllable=("Register", "Send reminder"))
     first = explainer.explain(trace, options).counterfactuals[0]
-    assert sorted(names(first)) == sorted((*steps, "Send reminder"))
+    assert "Send reminder" in names(first)
+    assert tuple(name for name in names(first) if name != "Send reminder") == steps
 
 
 def test_without_a_list_no_mandatory_step_and_no_measurement_is_left_out(explainer):

@@ -127,9 +127,11 @@ def test_advice_for_running_cases_adds_controllable_steps_that_lower_the_true_ri
 
 
 def test_an_unknown_activity_can_stay(explainer, lost):
-    first, *rest = lost[0].events
-    trace = lost[0]._replace(events=(first, first._replace(activity="Scan passport"), *rest))
-    found = explainer.explain(trace, OPTIONS._replace(frozen_events=2)).counterfactuals
+    found = []
+    for case in lost:
+        first, *rest = case.events
+        trace = case._replace(events=(first, first._replace(activity="Scan passport"), *rest))
+        found += explainer.explain(trace, OPTIONS._replace(frozen_events=2)).counterfactuals
     assert found
     assert all(names(each)[1] == "Scan passport" for each in found)
 
