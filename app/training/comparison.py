@@ -18,8 +18,8 @@ from app.prediction.fit.claims import model_claims
 from app.prediction.fit.quality import MOST_CASES
 from app.prediction.predictor import Predictor
 from app.training.measures import MEASURES
-from app.training.paired import Statistic, auc_of, interval, mean_of
 from app.training.verdict import falls_short
+from app.uncertainty.resampling import Statistic, auc_of, interval, mean_of
 
 KEYS = ("auc", "brier", "coverage_undesired", "coverage_desired", "abstain", "mae")
 COMPARED = {measure.key: measure for measure in MEASURES if measure.key in KEYS}

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 from app.errors import InvalidRequest
 from app.eventlog.outcomes.kinds import read_outcome
-from app.training import paired
 from app.training.comparison import judge, require_comparable
+from app.uncertainty import resampling
 
 
 def test_the_auc_is_that_of_scikit_learn_with_ties_and_weights():
@@ -16,18 +16,18 @@ def test_the_auc_is_that_of_scikit_learn_with_ties_and_weights():
     case, weights = random.integers(40, size=300), random.exponential(size=40)
     probability, undesired = random.random(300).round(1), case % 3 == 0
     expected = roc_auc_score(undesired, probability, sample_weight=weights[case])
-    assert paired.auc_of(probability, undesired, case)(weights) == pytest.approx(expected)
+    assert resampling.auc_of(probability, undesired, case)(weights) == pytest.approx(expected)
 
 
 def test_the_interval_holds_the_true_difference_though_prefixes_repeat_their_case(monkeypatch):
-    monkeypatch.setattr(paired, "RESAMPLES", 200)
+    monkeypatch.setattr(resampling, "RESAMPLES", 200)
     random, case = np.random.default_rng(0), np.arange(150).repeat(8)
     truth, held = norm.cdf(1.2 / 2) - norm.cdf(0.8 / 2), 0
     for _ in range(200):
         undesired, shared = random.random(150) < 0.3, random.normal(size=150)
         scores = (signal * undesired + shared + random.normal(size=150) for signal in (1.2, 0.8))
-        low, high = paired.interval(
-            *(paired.auc_of(each[case], undesired[case], case) for each in scores), 150
+        low, high = resampling.interval(
+            *(resampling.auc_of(each[case], undesired[case], case) for each in scores), 150
         )
         held += low <= truth <= high
     assert 180 <= held <= 198

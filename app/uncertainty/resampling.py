@@ -1,4 +1,4 @@
-"""The difference between two models' figures, with an interval from resampling the cases that both saw."""
+"""Intervals from resampling cases, for a figure or for the difference between two models."""
 
 from collections.abc import Callable
 
