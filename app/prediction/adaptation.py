@@ -31,7 +31,7 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
     """The state for `Predictor.adapted`. It does not depend on the order of the histories."""
     endings = [history.finished_at for history in histories]
     now, cutoff = _now(endings), complete_until(predictor, endings)
-    pools = predictor.calibration.pools.tolist()
+    pools = predictor.trained.pools.tolist()
     cohorts: dict[str, dict[int, list[tuple[float, int, float]]]] = {
         "settled": defaultdict(list),
         "young": defaultdict(list),
@@ -51,7 +51,7 @@ def adapt(predictor: Predictor, histories: Sequence[History]) -> dict[str, Any]:
             continue
         for pool, (draw, score) in _one_score_a_pool(history, pools, math.inf if old else now).items():
             cohorts["settled" if old else "young"][pool].append((started_at or 0.0, draw, score))
-    return correction(predictor.calibration, settled_cases) | {
+    return correction(predictor.trained, settled_cases) | {
         cohort: {
             str(pool): [math.ceil(score * SCALE) / SCALE for *_, score in sorted(rows)[-WINDOW:]]
             for pool, rows in sorted(scores.items())

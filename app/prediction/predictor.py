@@ -23,6 +23,8 @@ from app.prediction.notices import missing_inputs, no_deadline, unknown_names
 class Predictor(Part):
     def __init__(self, task: Task, forecaster: Forecaster, calibration: Calibration) -> None:
         self.task, self.forecaster, self.calibration = task, forecaster, calibration
+        self.trained = calibration
+        """Each state of feedback is relative to this one, whichever states came before it."""
         self.encoding, self.threshold = forecaster.encoding, calibration.threshold
         self.usual_steps = usual_steps(self.encoding)
         self._columns = frozenset(task.columns)
@@ -35,7 +37,7 @@ class Predictor(Part):
     def adapted(self, state: Mapping[str, Any]) -> Self:
         """This predictor with the feedback that `adaptation.adapt` has summed up."""
         adapted = copy.copy(self)
-        adapted.calibration = self.calibration.adapted(state)
+        adapted.calibration = self.trained.adapted(state)
         adapted.threshold = adapted.calibration.threshold
         return adapted
 

@@ -29,12 +29,16 @@ def process(predictor, cases, shift, seed=0):
     return logits, random.random(cases) < expit(logit(risk(predictor, logits)) + shift)
 
 
-def fed(predictor, logits, undesired, reported=None, lasts=None):
+def fed(predictor, *feedback, **options):
+    return predictor.adapted(adapt(predictor, histories_of(predictor, *feedback, **options)))
+
+
+def histories_of(predictor, logits, undesired, reported=None, lasts=None):
     """By default, long after the last of the cases began."""
     lasts = (
         np.full(len(logits), len(logits) * HOUR + predictor.encoding.horizon * 2) if lasts is None else lasts
     )
-    histories = [
+    return [
         History(
             [Evidence(f"{PATTERN}/0", logits[at], at * HOUR, at * HOUR, None, None, None)],
             *(
@@ -45,7 +49,6 @@ def fed(predictor, logits, undesired, reported=None, lasts=None):
         )
         for at in range(len(logits))
     ]
-    return predictor.adapted(adapt(predictor, histories))
 
 
 @pytest.mark.parametrize("shift", [-2, -0.7, 0, 0.7, 2])
@@ -88,9 +91,21 @@ def test_the_threshold_moves_with_the_risks_but_never_above_even_odds(predictor)
 @pytest.mark.parametrize(("shift", "stays"), [(2, True), (-1, False)])
 def test_a_capped_threshold_falls_only_once_the_base_rate_is_under_it(predictor, shift, stays):
     capped = predictor.adapted({})
-    capped.calibration = replace(predictor.calibration, threshold=0.5)
+    capped.trained = replace(predictor.trained, threshold=0.5)
     logits, undesired = process(predictor, 1000, shift)
     assert (fed(capped, logits, undesired).threshold == 0.5) == stays
+
+
+def test_a_state_means_the_same_whichever_states_came_before_it(predictor):
+    """A worker adapts what it serves, while a restart or an audit begins from the bundle."""
+    logits, undesired = process(predictor, 1000, -1)
+    served, histories = fed(predictor, logits, undesired), histories_of(predictor, logits, undesired)
+    state = adapt(predictor, histories)
+    assert adapt(served, histories) == state
+    assert (risk(served.adapted(state), logits) == risk(served, logits)).all()
+    forgotten = served.adapted(adapt(served, []))
+    assert forgotten.threshold == predictor.threshold
+    assert (risk(forgotten, logits) == risk(predictor, logits)).all()
 
 
 def test_a_server_corrects_its_risks_and_both_answers_can_be_verified(demo_models):
