@@ -38,10 +38,21 @@ def assert_holds(now, then):
         assert now == (pytest.approx(then, rel=1e-3, abs=1e-5) if isinstance(then, float) else then)
 
 
+def unchanged_part(question):
+    """Since 0.4.0 an option's figures are bounded by the risk, and fewer are offered. The advice stays."""
+    then = question["answer"]
+    if question["path"] != "/recommend":
+        return then
+    kept = {key: value for key, value in then.items() if key != "options"}
+    if advised := then["recommendation"]:
+        kept["recommendation"] = {key: advised[key] for key in ("kind", "activity", "resource", "evidence")}
+    return kept
+
+
 def test_the_answers_are_those_of_the_release(stored):
     client, questions = stored
     for each in questions:
-        assert_holds(ask(client, each), each["answer"])
+        assert_holds(ask(client, each), unchanged_part(each))
     assert answer(client.get("/audit/latest"))["calibration"] == "feedback-30"
 
 
