@@ -70,6 +70,8 @@ class Explainer(Part):
         predictor = predictor or self.predictor
         (answer,) = predictor.predict([trace], options.coverage)
         conformance = self.rules.report(trace)
+        if self.task.log.final_steps:
+            trace = self.task.log.close(trace)  # It has ended there, whether or not the request says so.
         if self.task.in_control_group(trace.case_id):
             return Explanation(answer, options.method, False, conformance, (), CONTROL_GROUP)
         if reason := reasons.not_needed(answer, trace.finished):

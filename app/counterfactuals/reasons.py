@@ -14,7 +14,9 @@ def not_needed(submitted: Answer, finished: bool) -> Notice | None:
         return Notice("on_track", "The case is on track, so nothing needs to change.")
     if submitted.reason == "outcome_observed" and not finished:
         return Notice(
-            "outcome_observed", "The undesired outcome has already happened; no next step undoes it."
+            "outcome_observed",
+            "The undesired outcome has already happened; no next step undoes it. "
+            "Once the case has ended, send `finished: true` to learn what would have lowered the risk.",
         )
     if submitted.reason == "unknown_activities":
         return Notice("unknown_activities", "The model does not know most of this trace's activities.")

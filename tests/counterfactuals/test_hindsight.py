@@ -4,7 +4,9 @@ import copy
 
 import pytest
 
+from app.bundle.parts import Parts
 from app.counterfactuals.edits import Delete
+from app.counterfactuals.explainer import Explainer
 from app.counterfactuals.explanation import Options
 from app.counterfactuals.factual import before_ending
 from app.demo.process import POSSIBLE_AFTER
@@ -55,6 +57,16 @@ def test_a_step_written_in_the_same_second_is_part_of_the_ending(times, kept):
     task = Task(name="t", log=LogSource(path="log.csv"), outcome=REJECTED)
     trace = Trace(tuple(map(Event, "abx", times, strict=True)), finished=True)
     assert before_ending(task, trace, ()).events == trace.events[:kept]
+
+
+def test_a_step_that_ends_a_case_for_good_finishes_it(demo_bundle):
+    task = demo_bundle.task
+    log = task.log.model_copy(update={"ends_at": "finish"})
+    explainer = Parts(task.model_copy(update={"log": log}), demo_bundle.files).part(Explainer)
+    trace = finished([*STRETCHED, "Declined"])
+    found = explainer.explain(trace._replace(finished=False), UNHURRIED).counterfactuals
+    assert found
+    assert found == explainer.explain(trace, UNHURRIED).counterfactuals
 
 
 @pytest.mark.parametrize("attributes", [{}, {"label": "bad"}])
