@@ -50,7 +50,8 @@ def _possible_rates(cases: Sequence[SettledCase]) -> tuple[float, float]:
     answers, undesired = np.array([(len(case.logits), case.undesired) for case in reported]).T
     total = sum(len(case.logits) for case in cases)
     unreported = total - answers.sum()
-    overdue = min(unreported, OVERDUE_SHARE * total)
+    # No more than either outcome has reports, or a rare one that goes unreported would seem to have vanished.
+    overdue = min(unreported, OVERDUE_SHARE * total, answers @ undesired, answers @ (1 - undesired))
     slowest_rate = undesired[: round(OVERDUE_SHARE * len(reported))].mean()
     least = answers @ undesired + overdue * slowest_rate
     return least / total, (least + unreported - overdue) / total

@@ -80,6 +80,13 @@ def test_a_team_that_reports_one_outcome_alone_moves_the_risk_little(predictor, 
     assert risk(adapted, logits).mean() == pytest.approx(undesired.mean(), abs=0.06)
 
 
+def test_a_rare_outcome_that_goes_unreported_keeps_its_risk(predictor):
+    logits = np.random.default_rng(0).normal(-4.2, 1.2, 1000)
+    undesired = np.random.default_rng(1).random(1000) < risk(predictor, logits)
+    adapted = fed(predictor, logits, undesired, reported=~undesired)
+    assert risk(adapted, logits).mean() > 0.99 * min(risk(predictor, logits).mean(), undesired.mean())
+
+
 def test_the_threshold_moves_with_the_risks_but_never_above_even_odds(predictor):
     logits, undesired = process(predictor, 1000, -1)
     lower, higher = fed(predictor, logits, undesired), fed(predictor, *process(predictor, 1000, 3))
