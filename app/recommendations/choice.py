@@ -49,18 +49,12 @@ class Bar(NamedTuple):
     trade_offs: Bools
     """[option]: whether it clearly helps some cases and clearly harms others, and leaves few in doubt."""
 
-    def cleared_by(self, gains: Gains, forks: Bools | bool = False) -> Bools:
+    def cleared_by(self, gains: Gains) -> Bools:
         """Most options do nothing for most cases, and one chance finding would reach many, so the interval
-        must clear zero with room to spare. A trade-off is known to matter, and needs no such room. At a
-        fork it cannot be put off until more is known, so even a close call goes to its better side.
+        must clear zero with room to spare. A trade-off is known to matter, and needs no such room.
         """
         credible = (gains.low > self.least / 2) & (gains.mean > self.least)
-        return credible | self.trade_offs & (gains.mean > SLIGHT * self.least) & (forks | (gains.low > 0))
-
-
-def forks_among(menu: Menu, possible: Bools) -> Bools:
-    """[moment, option]: whether staff must go one way or another, and cannot wait."""
-    return ~(possible[:, WAITING, None] & menu.compared_with.all(axis=1) & bool(menu.controllable))
+        return credible | self.trade_offs & (gains.low > 0) & (gains.mean > SLIGHT * self.least)
 
 
 def without_lucky_waits(menu: Menu, possible: Bools, risk_change: Floats) -> Bools:

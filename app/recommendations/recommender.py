@@ -18,7 +18,7 @@ from app.networks.steps import tabulate
 from app.prediction.answer import Answer
 from app.prediction.calibration import DEFAULT_COVERAGE
 from app.recommendations import reasons, sentences
-from app.recommendations.choice import NONE, Gains, choose, forks_among, without_lucky_waits
+from app.recommendations.choice import NONE, Gains, choose, without_lucky_waits
 from app.recommendations.estimates import DESCRIPTION, Estimates, Estimator
 from app.recommendations.features import describe
 from app.recommendations.menu import WAIT
@@ -92,29 +92,27 @@ class Recommender(Part):
                 encoding, self.menu.controllable, table.padded(batch), table.started_at[batch], moments
             )
             chances = self._estimator.step_chances(described)
-            risk = np.array([answers[index].probability for index in indices])
-            found = self._weigh(members, risk, self._estimator.estimate(described, chances), coverage)
+            estimates = self._estimator.estimate(described, chances)
+            found = self._weigh(members, [answers[index] for index in indices], estimates, coverage)
             for index, own, following in zip(indices, found, self._next_steps(chances), strict=True):
                 advice[index] = (advice[index] if beyond[index] else own)._replace(next=following)
         return advice
 
     def _weigh(
-        self, traces: Sequence[Trace], risk: Floats, estimates: Estimates, coverage: float
+        self, traces: Sequence[Trace], answers: Sequence[Answer], estimates: Estimates, coverage: float
     ) -> Iterator[Advice]:
         if not self.menu.options:
             yield from [Advice(none_because=reasons.NO_ACTIONS)] * len(traces)
             return
+        risk = np.array([answer.probability for answer in answers])
         stake, bar, change = self._worth.stake, self._estimator.bar, _within_bounds(risk, estimates.risk)
         gains = Gains.of(estimates.money - stake * change, estimates.cost, coverage)
+        low, high = _interval(gains, estimates, answers, stake, coverage)
         believed = without_lucky_waits(self.menu, estimates.possible, estimates.risk.mean(axis=0))
         possible = self._permissions.among(traces, believed)
         ahead = Gains.of(estimates.money - stake * estimates.risk + estimates.later, estimates.cost, coverage)
-        clears = bar.cleared_by(gains, forks_among(self.menu, estimates.possible))
+        clears = bar.cleared_by(gains) & (low > 0)
         chosen = choose(self.menu, gains, ahead, possible, clears, bar).tolist()
-        # Beyond money, a case can gain no more than all of its risk, and lose no more than the rest.
-        money, at_stake = Gains.of(estimates.money, estimates.cost, coverage), stake * risk[:, None]
-        low = np.maximum(gains.low, money.low + at_stake - stake)
-        high = np.minimum(gains.high, money.high + at_stake)
         figures = [gains.mean, low, high, risk[:, None] + change.mean(axis=0)]
         rows = np.stack(figures, axis=2).round(DECIMALS).tolist()
         for at, (before, evidence) in enumerate(zip(risk.tolist(), estimates.evidence.tolist(), strict=True)):
@@ -159,3 +157,16 @@ def _within_bounds(risk: Floats, change: Floats) -> Floats:
     mean = change.mean(axis=0)
     room = MOST_CHANGE * np.where(mean < 0, risk[:, None], 1 - risk[:, None])
     return np.asarray(change * np.minimum(1, room / np.maximum(abs(mean), 1e-9)))
+
+
+def _interval(
+    gains: Gains, estimates: Estimates, answers: Sequence[Answer], stake: float, coverage: float
+) -> tuple[Floats, Floats]:
+    """The risk that bounds a gain is itself in doubt, so the interval may reach its credible bounds."""
+    least, most = np.array([(each.probability_low, each.probability_high) for each in answers]).T[..., None]
+    money = Gains.of(estimates.money, estimates.cost, coverage)
+    unbounded = Gains.of(estimates.money - stake * estimates.risk, estimates.cost, coverage)
+    return (
+        np.maximum(np.minimum(gains.low, unbounded.low), money.low - stake * (1 - least)),
+        np.minimum(np.maximum(gains.high, unbounded.high), money.high + stake * most),
+    )

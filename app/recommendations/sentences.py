@@ -22,8 +22,7 @@ def name_of(event: Event, conditional: bool) -> tuple[str, str]:
 
 
 def recommending(order: str, option: Option, risk: float, priced: bool) -> str:
-    doubt = " It is a close call." if option.gain_low <= 0 else ""
-    return f"{order}: {_effect(option, risk, priced)}.{doubt} {_evidence(option)}"
+    return f"{order}: {_effect(option, risk, priced)}. {_evidence(option)}"
 
 
 def putting_off(subject: str | None) -> str:

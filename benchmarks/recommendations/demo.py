@@ -14,8 +14,6 @@ from app.demo.process import CHOSEN_STEP, CLERKS, DESIRED, POSSIBLE_AFTER, UNDES
 from app.demo.simulator import simulate, state_of, true_gain, true_risk
 from app.eventlog.as_json import trace_json
 from app.eventlog.task import read_task
-from app.prediction.predictor import Predictor
-from app.recommendations.recommender import advise
 from benchmarks.recommendations import ours
 from benchmarks.recommendations.peers import Peer
 from benchmarks.servers import CACHE, serving
@@ -39,9 +37,9 @@ def tables(seeds):
             [f"counterflow, seed {seed}", *judge(partial(_ours, bundle)), *_coverage(bundle, moments)]
         )
         print(rows[-1], file=sys.stderr)
-    rows += ([f"{name}, seed {seed}", *judge(_peer(name, task, seed)), "", "", ""] for name in PEERS)
+    rows += ([f"{name}, seed {seed}", *judge(_peer(name, task, seed)), "", ""] for name in PEERS)
     header = ["", "Share, followed throughout", "Share, at each moment", "Does nothing or harm"]
-    header += ["Intervals hold, all options", "Recommended", "Recommended, up to the stated risk"]
+    header += ["Intervals hold, all options", "Recommended"]
     yield markdown(header, rows)
     yield _speed(bundle, moments)
 
@@ -132,18 +130,16 @@ def _least_risk_after(state, allowed):
 
 
 def _coverage(bundle, moments):
-    """An interval ends at the stated risk, so the last figure asks for no more of the true gain than that."""
-    answers = bundle.part(Predictor).predict(moments)
     rows = [
-        (option.gain_low, option.gain_high, true_gain(trace, *_choice(option)), answer.probability, chosen)
-        for trace, answer, advice in zip(moments, answers, advise(bundle, moments, answers), strict=True)
+        (
+            option.gain_low <= true_gain(trace, *_choice(option)) <= option.gain_high,
+            option is advice.recommendation,
+        )
+        for trace, advice in zip(moments, ours.advice(bundle, moments), strict=True)
         for option in advice.options
-        for chosen in [option is advice.recommendation]
     ]
-    low, high, gain, risk, recommended = np.array(rows).T
-    holds, holds_within_risk = ((low <= each) & (each <= high + 1e-6) for each in (gain, gain.clip(max=risk)))
-    shares = holds, holds[recommended > 0], holds_within_risk[recommended > 0]
-    return [f"{share.mean():.0%}" for share in shares]
+    holds, recommended = np.array(rows).T
+    return [f"{share.mean():.0%}" for share in (holds, holds[recommended])]
 
 
 def _speed(bundle, moments):

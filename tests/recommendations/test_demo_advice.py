@@ -58,14 +58,15 @@ def test_intervals_hold_the_true_gain(unseen):
 
 def test_no_option_promises_more_than_the_risk_allows(demo_bundle, unseen):
     answers = demo_bundle.part(Predictor).predict([trace for trace, _ in unseen])
-    risk, low, gain, high, after = np.array(
+    risk, least, most, low, gain, high, after = np.array(
         [
-            (answer.probability, option.gain_low, option.gain, option.gain_high, option.probability)
+            (*answer[:3], option.gain_low, option.gain, option.gain_high, option.probability)
             for answer, (_, advice) in zip(answers, unseen, strict=True)
             for option in advice.options
         ]
     ).T
-    assert np.diff([risk - 1, low, gain, high, risk], axis=0).min() > -1e-5
+    assert np.diff([least - 1, low, gain, high, most], axis=0).min() > -1e-5
+    assert ((after >= 0) & (after <= 1)).all()
     assert after == pytest.approx(risk - gain, abs=1e-5)
 
 

@@ -61,7 +61,8 @@ def model():
 
 def ask(model, size, *steps):
     trace = Trace(tuple(map(Event, steps)), attributes={"Size": size})
-    return advise(model, [trace], [SimpleNamespace(probability=0.2, reason=None)])[0]
+    answer = SimpleNamespace(probability=0.2, probability_low=0.1, probability_high=0.3, reason=None)
+    return advise(model, [trace], [answer])[0]
 
 
 def test_waiting_beats_a_visit_that_would_help_less_now_than_later(model):
@@ -112,14 +113,13 @@ def shipment(random):
     return Case(Trace(events, attributes={"Size": size}, finished=True), lost, None)
 
 
-def test_at_a_fork_a_close_call_goes_to_the_better_side_and_says_so():
+def test_a_trade_off_goes_to_the_better_side_and_a_close_call_is_left_to_staff():
     model = fitted(1000, shipment, actions={"controllable": ["Air", "Sea"]}, value={"attribute": "Profit"})
     advised = {size: ask(model, float(size), "Open").recommendation for size in range(100)}
     assert {advised[size].activity for size in range(35)} == {"Sea"}
     assert {advised[size].activity for size in range(60, 100)} == {"Air"}
-    close = {size for size, option in advised.items() if option and option.gain_low <= 0}
-    assert close == {size for size, option in advised.items() if option and "close call" in option.summary}
-    assert close and close <= set(range(40, 60))
+    assert None in advised.values()
+    assert all(option.gain_low > 0 for option in advised.values() if option)
 
 
 def test_with_no_actions_only_the_next_step_is_told():

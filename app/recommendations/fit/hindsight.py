@@ -6,7 +6,7 @@ import numpy as np
 
 from app.arrays import Bools, Floats
 from app.prediction.calibration import DEFAULT_COVERAGE
-from app.recommendations.choice import WAITING, Bar, Gains, forks_among, without_lucky_waits
+from app.recommendations.choice import WAITING, Bar, Gains, without_lucky_waits
 from app.recommendations.effects import factors
 from app.recommendations.estimates import MONEY, RISK
 from app.recommendations.fit.decisions import Decisions
@@ -31,7 +31,6 @@ class Hindsight:
     ) -> None:
         self._decisions, self._practice, self._possible = decisions, practice, possible.copy()
         self._gains = Gains(np.zeros(possible.shape), np.zeros(possible.shape))
-        self._forks = forks_among(practice.menu, possible)
         choices = np.flatnonzero(possible.any(axis=1))
         for rows in np.array_split(choices, 1 + len(choices) // ROWS_AT_ONCE):
             own, features = practice.at(rows), decisions.features.numpy()[rows]
@@ -62,7 +61,7 @@ class Hindsight:
         Its effects are fitted apart from the worth's: they are then free of the outcome's noise, and an
         error that a step's gain has both now and later cancels out.
         """
-        helpful = self._possible & bar.cleared_by(self._gains, self._forks)
+        helpful = self._possible & bar.cleared_by(self._gains)
         advised = (self._gains.mean * self._practice.arises * helpful).max(axis=1)
         later: Floats = np.zeros(len(advised))
         for _ in range(FARTHEST):
