@@ -28,12 +28,17 @@ def demo_task(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_models(demo_task, tmp_path_factory, worker_id):
-    """A folder with the demo's bundle. COUNTERFLOW_TEST_MODELS keeps it from one run to the next."""
+def common_folder(tmp_path_factory, worker_id):
+    """The same for all of the run's processes, so that each model is trained once."""
     base = tmp_path_factory.getbasetemp()
-    of_all_workers = base if worker_id == "master" else base.parent
-    models = Path(os.environ.get("COUNTERFLOW_TEST_MODELS") or of_all_workers / "demo-models")
-    with FileLock(of_all_workers / "training.lock"):
+    return base if worker_id == "master" else base.parent
+
+
+@pytest.fixture(scope="session")
+def demo_models(demo_task, common_folder):
+    """A folder with the demo's bundle. COUNTERFLOW_TEST_MODELS keeps it from one run to the next."""
+    models = Path(os.environ.get("COUNTERFLOW_TEST_MODELS") or common_folder / "demo-models")
+    with FileLock(common_folder / "demo.lock"):
         if not (models / "demo" / "manifest.json").exists():
             from app.training.pipeline import train
 

@@ -59,7 +59,7 @@ def test_the_figures_of_known_results(demo_bundle):
 
 
 def test_any_log_can_be_assessed(demo_bundle):
-    cases = label_cases(demo_bundle.task, simulate(40, seed=3)).cases
+    cases = label_cases(demo_bundle.task, simulate(200, seed=3)).cases
     got = assess_counterfactuals(demo_bundle.part(Explainer), cases)
     assert got.factuals > 5
     assert got.flips_again == got.no_violation == 1

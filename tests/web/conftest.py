@@ -2,6 +2,7 @@ import os
 from urllib.parse import urlencode
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from app.settings import ROLES
@@ -22,10 +23,13 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def server(browser, demo_models, tmp_path_factory):
-    models = tmp_path_factory.mktemp("models")
-    (models / "demo").symlink_to(demo_models / "demo")
-    train_wide(models)
+def server(browser, demo_models, common_folder):
+    models = common_folder / "web-models"
+    with FileLock(common_folder / "web.lock"):
+        if not models.exists():
+            models.mkdir()
+            (models / "demo").symlink_to(demo_models / "demo")
+            train_wide(models)
     with Server(models, api_keys=",".join(f"{role}:{role}:{key}" for role, key in KEYS.items())) as running:
         running.client.headers["X-API-Key"] = KEYS["admin"]
         send_traffic(running.client)
