@@ -120,7 +120,7 @@ class LogStatistics(BaseModel):
     def total_log_odds(self, with_edges: Ints) -> Floats:
         holds = np.zeros((len(with_edges), len(self.padded_log_odds)))
         np.put_along_axis(holds, with_edges, 1, axis=1)
-        return holds @ self.padded_log_odds
+        return np.asarray(holds @ self.padded_log_odds)
 
 
 def unseen_transitions(rarity: Floats, with_edges: Ints) -> Ints:
@@ -129,7 +129,7 @@ def unseen_transitions(rarity: Floats, with_edges: Ints) -> Ints:
 
 
 def _rarity(cases: Ints) -> Floats:
-    return 1 / np.sqrt(1 + 8 * cases)
+    return np.asarray(1 / np.sqrt(1 + 8 * cases))
 
 
 def _text(variant: Variant) -> str:

@@ -35,7 +35,7 @@ def fit_curves(
     task: Task, cases: Sequence[Case], predictor: Predictor, processing_time: ProcessingTime | None
 ) -> Files:
     random = np.random.default_rng(0)
-    sample = [cases[at] for at in random.permutation(len(cases))[:SAMPLED_CASES]]
+    sample = [cases[at] for at in random.permutation(len(cases))[:SAMPLED_CASES].tolist()]
     curves = list(_case_curves(predictor, list(_running(task, sample, random))))
     if processing_time:
         steps = TimedSteps.of(processing_time.reader, [case.trace for case in sample])

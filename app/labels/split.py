@@ -42,7 +42,7 @@ def _runs_of_each_class(cases: Sequence[Case], count: int) -> Ints:
     undesired = np.array([case.undesired for case in cases])
     runs = np.zeros(len(cases), int)
     for members in (undesired, ~undesired):
-        runs[members] = np.arange(members.sum()) * count // max(members.sum(), 1)
+        runs[members] = np.arange(members.sum()) * count // max(int(members.sum()), 1)
     return runs
 
 

@@ -163,7 +163,7 @@ def _carry_forward(values: np.ndarray, given: Bools) -> np.ndarray:
     """The latest value that was given, at each position after the header."""
     place = np.arange(values.size).reshape(values.shape)
     given[:, 0] = True
-    return values.take(np.maximum.accumulate(given * place, axis=1)[:, 1:])
+    return np.asarray(values.take(np.maximum.accumulate(given * place, axis=1)[:, 1:]))
 
 
 def _counts(ids: Ints, in_prefix: Bools, size: int) -> Floats:

@@ -59,5 +59,5 @@ def _possible_rates(cases: Sequence[SettledCase]) -> tuple[float, float]:
 
 def _threshold(trained: float, shift: float, rate: float) -> float:
     """It is the base rate, so it moves with the risks and no label changes, unless its cap is in the way."""
-    moved = float(logistic(np.log(trained / (1 - trained)) + shift))
+    moved = float(logistic(np.asarray(np.log(trained / (1 - trained)) + shift)))
     return float(np.clip(max(moved, rate) if trained == EVEN_ODDS else moved, 0.001, EVEN_ODDS))

@@ -30,7 +30,7 @@ class Gains(NamedTuple):
         """From each resample's effects, and what the options cost beyond usual practice."""
         mean = effects.mean(axis=0)
         error = np.hypot(effects.std(axis=0), UNEXPLAINED * mean)
-        return cls(mean - costs, error * NormalDist().inv_cdf((1 + coverage) / 2))
+        return cls(mean - costs, error * -NormalDist().inv_cdf((1 - coverage) / 2))
 
     @property
     def low(self) -> Floats:

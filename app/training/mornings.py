@@ -36,7 +36,8 @@ def replay_mornings(
     if not cases[0].trace.timed:
         return None
     random = np.random.default_rng(0)
-    cases = [cases[index] for index in random.permutation(len(cases))]  # The file's order must break no tie.
+    # The file's order must break no tie.
+    cases = [cases[index] for index in random.permutation(len(cases)).tolist()]
     starts = np.array([case.started_at for case in cases])
     ends = np.array([math.inf if case.ended_at is None else case.ended_at for case in cases])
     # After the last start the list would only drain, to the longest cases.

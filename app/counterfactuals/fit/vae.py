@@ -61,7 +61,7 @@ def _hold_out(traces: Sequence[Ids], seed: int) -> tuple[list[Ids], list[Ids]]:
     """A network finds its own training traces too dense, so densities are ranked among others."""
     count = min(len(traces) // 8, MOST_HELD_OUT)
     count = count if count >= FEWEST_HELD_OUT else 0
-    shuffled = [traces[index] for index in np.random.default_rng(seed).permutation(len(traces))]
+    shuffled = [traces[index] for index in np.random.default_rng(seed).permutation(len(traces)).tolist()]
     return shuffled[count:], shuffled[:count]
 
 

@@ -59,7 +59,7 @@ def density_reference(autoencoder: Autoencoder, traces: Sequence[Ids]) -> Floats
     trace, step = np.nonzero(np.arange(costs.shape[1]) < np.clip(lengths, 1, LONGEST_RANKED)[:, None])
     running = step + 1, means[trace, step]
     finished = lengths, means[np.arange(len(traces)), lengths]
-    ranked = range(min(lengths.max(), LONGEST_RANKED) + 1)
+    ranked = range(min(int(lengths.max()), LONGEST_RANKED) + 1)
     table = [[_quantiles_near(length, *peers) for length in ranked] for peers in (running, finished)]
     return np.array(table, np.float32)
 

@@ -68,7 +68,7 @@ class Shrinking:
         """With only the few edits that seem most needed before the predictor is asked."""
         estimates = self._costs.estimates(list(map(self._without, undos)))
         harm = [each.edit_cost + LEAP_LOG_ODDS_WEIGHT * each.log_odds for each in estimates]
-        order = [undos[index] for index in np.argsort(harm, kind="stable")]
+        order = [undos[index] for index in np.argsort(harm, kind="stable").tolist()]
         return (self._without(frozenset().union(*order[:-kept])) for kept in LEAPS if kept < len(order))
 
     def _without(self, undo: Undo) -> Variant:

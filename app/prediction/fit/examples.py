@@ -79,7 +79,7 @@ class Examples:
         lengths, finished = self.table.length[cases], self._finished[cases]
         position = np.arange(steps.gap.shape[1])
         drawn = random.random(steps.gap.shape) * lengths[:, None] < MOST_PREFIXES
-        trace, length = np.nonzero((position > 0) & (position <= lengths[:, None]) & drawn)
+        trace, length = np.nonzero(drawn & (position > 0) & (position <= lengths[:, None]))
         at_end = length == lengths[trace]
         weight = np.where(at_end & finished[trace], LAST_EVENT_WEIGHT, 1.0)
 

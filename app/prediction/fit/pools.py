@@ -28,7 +28,8 @@ def pooled(
 ) -> tuple[Ints, dict[int, Floats]]:
     """Which pool holds where, and each pool's scores. A score is NaN for a row that is not of the group."""
     numbers = np.arange(PATTERNS * BANDS * len(CoverageGroup)).reshape(PATTERNS, BANDS, len(CoverageGroup))
-    pools, kept = numbers.copy(), {}
+    pools = numbers.copy()
+    kept: dict[int, Floats] = {}
     for pattern, (group, all_scores) in product(np.unique(held_out.pattern), by_group.items()):
         of_pattern = held_out.pattern == pattern
         rows = np.flatnonzero(of_pattern & ~np.isnan(all_scores))

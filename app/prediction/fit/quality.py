@@ -52,7 +52,7 @@ def assess(predictor: Predictor, baseline: Baseline, cases: Sequence[Case]) -> F
         for claims, at_end in zip(running, endings, strict=True)
     )
     by_band = [
-        {"band": band_name(band), "n": int(np.sum(bands == band)), **on(bands == band)}
+        {"band": band_name(int(band)), "n": int(np.sum(bands == band)), **on(bands == band)}
         for band in np.unique(bands)
     ]
     known = ~np.isnan(remaining)
