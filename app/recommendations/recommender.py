@@ -117,16 +117,17 @@ class Recommender(Part):
         rows = np.stack(figures, axis=2).round(DECIMALS).tolist()
         for at, (before, evidence) in enumerate(zip(risk.tolist(), estimates.evidence.tolist(), strict=True)):
             options = {
-                index: self._option(index, rows[at][index], evidence[index], before)
+                index: self._option(index, rows[at][index], evidence[index], before, clears[at, index])
                 for index in possible[at].nonzero()[0].tolist()
             }
             yield self._advice(options, chosen[at], clears[at], before)
 
-    def _option(self, index: int, figures: list[float], evidence: int, risk: float) -> Option:
+    def _option(self, index: int, figures: list[float], evidence: int, risk: float, clears: bool) -> Option:
         event, (gain, low, high, after) = self._events[index], figures
         step = event.activity or None, event.resource, event.attributes
         option = Option("do" if event.activity else "wait", *step, gain, low, high, after, evidence, "")
-        summary = sentences.describing(self._names[index][1], option, risk, self._priced)
+        subject, least = self._names[index][1], self._estimator.bar.least
+        summary = sentences.describing(subject, option, risk, self._priced, least, clears)
         return option._replace(summary=summary)
 
     def _advice(self, options: dict[int, Option], chosen: int, clears: Bools, risk: float) -> Advice:

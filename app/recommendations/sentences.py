@@ -31,11 +31,17 @@ def putting_off(subject: str | None) -> str:
     return f"Wait, and ask again after the next step. {helps}cting later is expected to gain more."
 
 
-def describing(subject: str, option: Option, risk: float, priced: bool) -> str:
+def describing(subject: str, option: Option, risk: float, priced: bool, least: float, clears: bool) -> str:
+    """Only an option that `clears` the bar is said to do better, since no other would be recommended."""
     if option.gain_low <= 0 <= option.gain_high:
         return f"{subject} has no clear effect in the log. {_evidence(option)}"
-    verdict = "better" if option.gain > 0 else "worse"
-    return f"{subject} does {verdict} than usual: {_effect(option, risk, priced)}. {_evidence(option)}"
+    if clears:
+        verdict = "does better than usual"
+    elif abs(option.gain) <= least:
+        verdict = "makes little difference"
+    else:
+        verdict = "may do better than usual" if option.gain > 0 else "does worse than usual"
+    return f"{subject} {verdict}: {_effect(option, risk, priced)}. {_evidence(option)}"
 
 
 def _effect(option: Option, risk: float, priced: bool) -> str:

@@ -47,6 +47,13 @@ def test_what_is_recommended_truly_helps(unseen):
     assert (gains <= 0.005).mean() < 0.03
 
 
+def test_no_sentence_contradicts_the_advice_or_its_own_figures(unseen):
+    for _, advice in unseen:
+        for option in advice.options:
+            assert advice.recommendation or "does better" not in option.summary
+            assert "than usual: the risk stays" not in option.summary
+
+
 def test_intervals_hold_the_true_gain(unseen):
     holds = [
         option.gain_low <= true_gain(trace, option.activity, option.resource) <= option.gain_high
