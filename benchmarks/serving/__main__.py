@@ -147,7 +147,10 @@ def measure(server: Server, bundle: Bundle, seconds: int) -> Iterator[Row]:
     few, many = (throughput(server, bundle, traces, seconds, connections) for connections in CONNECTIONS)
     ours = few[OURS]
     for name in few:
-        yield f"{name}: {CONNECTIONS[0]} connections / {CONNECTIONS[1]}", f"{few[name]:,.0f} / {many[name]:,.0f} a second"
+        yield (
+            f"{name}: {CONNECTIONS[0]} connections / {CONNECTIONS[1]}",
+            f"{few[name]:,.0f} / {many[name]:,.0f} a second",
+        )
     yield from half_load(server, bodies, at_risk, ours / 2, 3 * seconds, "on a new Postgres")
     with psycopg.connect(server.settings["database_url"], autocommit=True) as connection:
         connection.execute("CHECKPOINT")
