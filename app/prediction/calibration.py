@@ -51,6 +51,8 @@ class Calibration:
     """Scores from feedback on cohorts old enough to be complete."""
     young: Mapping[int, Floats] = field(default_factory=dict)
     """Scores from younger cohorts. Short cases report first, so these may widen but never narrow."""
+    shift: float = 0.0
+    """What feedback has added to Platt's intercepts."""
 
     def adapted(self, state: Mapping[str, Any]) -> Self:
         """With the feedback that `adaptation.adapt` has summed up."""
@@ -58,9 +60,9 @@ class Calibration:
             {int(pool): np.array(scores) for pool, scores in state.get(cohort, {}).items()}
             for cohort in ("settled", "young")
         )
-        platt = self.platt + np.array([0, state.get("shift", 0)])
-        threshold = state.get("threshold", self.threshold)
-        adapted = replace(self, threshold=threshold, platt=platt, settled=settled, young=young)
+        shift, threshold = state.get("shift", 0.0), state.get("threshold", self.threshold)
+        platt = self.platt + np.array([0, shift])
+        adapted = replace(self, threshold=threshold, platt=platt, settled=settled, young=young, shift=shift)
         _ = adapted._usual_cutoffs  # Now, so that no request waits for them.
         return adapted
 

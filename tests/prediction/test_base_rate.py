@@ -12,7 +12,7 @@ from app.prediction.answer import Evidence
 from app.store.database import Database
 from app.units import HOUR
 from app.verification.verdict import Result, verify
-from tests.api.traces import AT_RISK, SMOOTH, answer, trace
+from tests.api.traces import AT_RISK, SMOOTH, answer, events_of, trace
 from tests.servers import Server, eventually
 
 PATTERN = 7
@@ -120,6 +120,12 @@ def test_a_server_corrects_its_risks_and_both_answers_can_be_verified(demo_model
         client = server.client
         cases = [trace([AT_RISK, SMOOTH][number % 2], case_id=str(number)) for number in range(200)]
         before = answer(client.post("/predict", json=trace(what_if=True)))
+        answer(client.post("/events", json={"events": events_of("open", SMOOTH)}))
+
+        def listed_risk():
+            return sum(item["probability"] for item in answer(client.get("/cases?q=open"))["items"])
+
+        listed_before = eventually(listed_risk)
         asked = answer(client.post("/predict/batch", json={"traces": cases}))["results"]
         assert np.mean([each["probability"] for each in asked]) < 0.7
         for number in range(200):
@@ -129,6 +135,7 @@ def test_a_server_corrects_its_risks_and_both_answers_can_be_verified(demo_model
         eventually(lambda: answer(client.get("/models/demo"))["threshold"] == 0.5)
         after = [answer(client.post("/predict", json=each | {"what_if": True})) for each in cases[:2]]
         assert np.mean([each["probability"] for each in after]) == pytest.approx(0.85, abs=0.005)
+        eventually(lambda: listed_risk() > listed_before + 1e-3, seconds=20)
         server.stop()
         with closing(Database(server.settings["database_url"])) as database:
             assert {verify(database, each["request_id"]).result for each in (before, after[0])} == {

@@ -38,10 +38,10 @@ def assert_holds(now, then):
         assert now == (pytest.approx(then, rel=1e-3, abs=1e-5) if isinstance(then, float) else then)
 
 
-def unchanged_part(question):
+def unchanged_part(question, archive):
     """Since 0.4.0 an option's figures are bounded by the risk, and fewer are offered. The advice stays."""
     then = question["answer"]
-    if question["path"] != "/recommend":
+    if (archive, question["path"]) != ("0.3.0.tar.xz", "/recommend"):
         return then
     kept = {key: value for key, value in then.items() if key != "options"}
     if advised := then["recommendation"]:
@@ -49,10 +49,10 @@ def unchanged_part(question):
     return kept
 
 
-def test_the_answers_are_those_of_the_release(stored):
+def test_the_answers_are_those_of_the_release(stored, request):
     client, questions = stored
     for each in questions:
-        assert_holds(ask(client, each), unchanged_part(each))
+        assert_holds(ask(client, each), unchanged_part(each, request.node.callspec.params["stored"]))
     assert answer(client.get("/audit/latest"))["calibration"] == "feedback-30"
 
 

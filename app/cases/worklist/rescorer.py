@@ -3,6 +3,7 @@
 import asyncio
 import time
 from functools import partial
+from typing import NamedTuple
 
 from prometheus_client import Metric
 
@@ -11,6 +12,7 @@ from app.cases.stored.case import StoredCase
 from app.cases.worklist import closing, items, schedule
 from app.impact import assignments
 from app.impact.assignments import Seen
+from app.prediction.predictor import Predictor
 from app.prediction.questions import as_modelled
 from app.service.metrics import gauge
 from app.service.models import Model
@@ -23,14 +25,23 @@ POLL_SECONDS = 0.2
 GLANCE_SECONDS = 0.025
 YIELD_TURNS, LONGEST_YIELD = 20, 1.0
 """While requests keep the worker busy, each turn is followed by a pause this many times as long."""
+NOTICEABLE_SHIFT = 0.08
+"""In log odds, so two points of risk at most. A smaller correction waits for each case's next turn."""
+
+
+class ModelChange(NamedTuple):
+    """A model's latest new version or correction. Scores from before its time are outdated."""
+
+    version: str
+    shift: float
+    time: float
 
 
 class Rescorer(Component):
     def __init__(self, service: Service) -> None:
         super().__init__(service)
         self._storage = Storage(service.storage.database, "rescorings", threads=1)
-        self._outdated_before: dict[str, tuple[str, float]] = {}
-        """For each model its version, and the moment before which scores may be another version's."""
+        self._changes: dict[str, ModelChange] = {}
 
     def jobs(self) -> dict[Job, float]:
         return {self._catch_up: POLL_SECONDS}
@@ -65,10 +76,13 @@ class Rescorer(Component):
 
     async def _outdated(self, model: Model) -> float:
         name, version = model.bundle.name, model.bundle.version
-        if self._outdated_before.get(name, ("", 0))[0] != version:
+        last, shift = self._changes.get(name), model.bundle.part(Predictor).calibration.shift
+        if last is None or last.version != version:
             is_new = await self._storage.read(lambda db: schedule.has_other_version(db, name, version))
-            self._outdated_before[name] = version, time.time() if is_new else 0.0
-        return self._outdated_before[name][1]
+            self._changes[name] = ModelChange(version, shift, time.time() if is_new else 0.0)
+        elif abs(shift - last.shift) > NOTICEABLE_SHIFT:
+            self._changes[name] = ModelChange(version, shift, time.time())
+        return self._changes[name].time
 
 
 def take_turn(database: Database, model: Model, outdated_before: float = 0.0) -> bool:
