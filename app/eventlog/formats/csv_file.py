@@ -18,23 +18,17 @@ HEAD_BYTES = 2**17 - 1  # no field in it can pass the csv module's limit
 
 
 def read_csv(data: bytes, expected: frozenset[str], encoding: str | None) -> TextTable:
-    text, guessed = _in_utf8(data, encoding)
+    if (decoded := decode(data, encoding)) is None:
+        wanted = encoding or "Unicode or Windows-1252"
+        raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
+    text, guessed = str(decoded).encode(), not encoding and decoded.encoding == WESTERN
+    del decoded
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     table = _parse(text, expected)
     if guessed and not text.isascii():
         table.notes.append("The text was read as Windows-1252. If letters look wrong, set `encoding`.")
     return table
-
-
-def _in_utf8(data: bytes, encoding: str | None) -> tuple[bytes, bool]:
-    """The text, and whether its encoding is only a guess."""
-    if not encoding and data.isascii() and b"\0" not in data:  # UTF-16 has zeros.
-        return data, False
-    if (decoded := decode(data, encoding)) is None:
-        wanted = encoding or "Unicode or Windows-1252"
-        raise InvalidLog(f"it is not text in {wanted}; set `encoding` in [log]")
-    return str(decoded).encode(), not encoding and decoded.encoding == WESTERN
 
 
 def _parse(text: bytes, expected: frozenset[str]) -> TextTable:
