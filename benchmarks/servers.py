@@ -1,12 +1,13 @@
 """Servers for benchmarks: the real command, on a throwaway Postgres, with the audit log on."""
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
+from app.bundle.folder import MANIFEST
 from app.demo.files import write_demo
 from benchmarks.logs import data_folder
 from tests.servers import COUNTERFLOW, Postgres, Server
@@ -22,11 +23,20 @@ def serving(models: Path, **settings: object) -> Iterator[Server]:
 
 
 def trained(task: str) -> Path:
-    """A folder of models that holds this task's bundle alone. It is trained once."""
-    out = CACHE / f"served-{task}" / task
-    if not (out / "manifest.json").exists():
-        file = write_demo(CACHE / "demo") if task == "demo" else data_folder() / "tasks" / f"{task}.toml"
-        subprocess.run([COUNTERFLOW, "train", file, "--out", out], check=True, stdout=subprocess.DEVNULL)
+    """A folder of models that holds this task's bundle alone."""
+
+    def task_file() -> Path:
+        return write_demo(CACHE / "demo") if task == "demo" else data_folder() / "tasks" / f"{task}.toml"
+
+    return trained_once(CACHE / f"served-{task}" / task, task_file)
+
+
+def trained_once(out: Path, task_file: Callable[[], Path]) -> Path:
+    """The folder of models that holds the bundle `out`."""
+    if not (out / MANIFEST).exists():
+        subprocess.run(
+            [COUNTERFLOW, "train", task_file(), "--out", out], check=True, stdout=subprocess.DEVNULL
+        )
     return out.parent
 
 

@@ -156,8 +156,8 @@ def histories(
         (reported_at.is_(None) & young, started_at),
     )
     columns = cases.c["case_id", "undesired", "finished_at", "model", "reused_after", "earlier_end"]
-    of_model = _predicted(model, *columns)
-    latest = (of_model.where(kind).order_by(age.desc()).limit(limit).subquery() for kind, age in kinds)
+    predicted = _predicted(model, *columns)
+    latest = (predicted.where(kind).order_by(age.desc()).limit(limit).subquery() for kind, age in kinds)
     chosen = union(*map(select, latest)).subquery()
     rows = connection.execute(_evidence(version, chosen))
     return [

@@ -66,9 +66,7 @@ class LogSource(Section):
         if (finish := trace.first(self.finished_when)) is None:
             return trace
         if self.final_steps:
-            return trace._replace(
-                events=trace.events[: finish + 1], as_of=None, finished=True, may_resume=False
-            )
+            return _cut_after(trace, finish)._replace(finished=True, may_resume=False)
         return trace._replace(finished=True, may_resume=not trace.finished)
 
     def has_finishing_step(self, trace: Trace) -> bool:
@@ -84,7 +82,11 @@ class LogSource(Section):
     def until_end(self, trace: Trace) -> Trace:
         """Where a case ends at its finish, neither later events nor later silence are part of it."""
         finish = trace.first(self.final_steps) if self.final_steps else None
-        return trace if finish is None else trace._replace(events=trace.events[: finish + 1], as_of=None)
+        return trace if finish is None else _cut_after(trace, finish)
+
+
+def _cut_after(trace: Trace, finish: int) -> Trace:
+    return trace._replace(events=trace.events[: finish + 1], as_of=None)
 
 
 class Features(Section):

@@ -25,7 +25,7 @@ class Predictor(Part):
         self.task, self.forecaster, self.calibration = task, forecaster, calibration
         self.trained = calibration
         """Each state of feedback is relative to this one, whichever states came before it."""
-        self.encoding, self.threshold = forecaster.encoding, calibration.threshold
+        self.encoding = forecaster.encoding
         self.usual_steps = usual_steps(self.encoding)
         self._columns = frozenset(task.columns)
 
@@ -34,11 +34,14 @@ class Predictor(Part):
         calibration = Calibration.from_bytes(parts.files["calibration.safetensors"])
         return cls(parts.task, Forecaster(parts.files, parts.task.outcome), calibration)
 
+    @property
+    def threshold(self) -> float:
+        return self.calibration.threshold
+
     def adapted(self, state: Mapping[str, Any]) -> Self:
         """This predictor with the feedback that `adaptation.adapt` has summed up."""
         adapted = copy.copy(self)
         adapted.calibration = self.trained.adapted(state)
-        adapted.threshold = adapted.calibration.threshold
         return adapted
 
     def predict(

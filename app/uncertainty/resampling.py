@@ -12,12 +12,17 @@ type Statistic = Callable[[Floats], float]
 """A figure, from a weight for each case."""
 
 
-def interval(one: Statistic, other: Statistic, cases: int) -> tuple[float, float]:
-    """95%, for `one` less `other`. Both get the same weights, so a case that is hard for both cancels out."""
+def interval_of(figure: Statistic, cases: int, resamples: int) -> tuple[float, float]:
+    """95%, from weighting the cases afresh in each resample."""
     random = np.random.default_rng(0)
-    draws = (random.exponential(size=cases) for _ in range(RESAMPLES))
-    low, high = np.quantile([one(weights) - other(weights) for weights in draws], [0.025, 0.975])
+    figures = [figure(random.exponential(size=cases)) for _ in range(resamples)]
+    low, high = np.quantile(figures, [0.025, 0.975])
     return float(low), float(high)
+
+
+def interval(one: Statistic, other: Statistic, cases: int) -> tuple[float, float]:
+    """For `one` less `other`. Both get the same weights, so a case that is hard for both cancels out."""
+    return interval_of(lambda weights: one(weights) - other(weights), cases, RESAMPLES)
 
 
 def mean_of(values: Floats | Bools, case: Ints) -> Statistic:

@@ -4,12 +4,11 @@ import json
 import subprocess
 import sys
 
-from app.bundle.folder import MANIFEST
 from app.demo.files import write_demo
 from app.eventlog.task import read_task
 from benchmarks.commands import timed
 from benchmarks.logs import data_folder
-from benchmarks.servers import CACHE
+from benchmarks.servers import CACHE, trained_once
 from benchmarks.tables import markdown
 from tests.servers import COUNTERFLOW
 
@@ -38,9 +37,7 @@ def bundle_folder(name):
 
 def models(name):
     """A folder with this log's bundle alone, as the last run of `table` left it."""
-    if not (bundle_folder(name) / MANIFEST).exists():
-        timed(COUNTERFLOW, "train", task_file(name), "--out", bundle_folder(name))
-    return bundle_folder(name).parent
+    return trained_once(bundle_folder(name), lambda: task_file(name))
 
 
 def table(names):

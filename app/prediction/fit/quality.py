@@ -15,7 +15,7 @@ from app.prediction.fit.baseline import Baseline
 from app.prediction.fit.claims import Claims, model_claims
 from app.prediction.patterns import band_name, band_of
 from app.prediction.predictor import Predictor
-from app.uncertainty.resampling import auc_of
+from app.uncertainty.resampling import auc_of, interval_of
 
 MOST_CASES = 5000
 RESAMPLES = 200
@@ -94,9 +94,8 @@ def _auc_interval(probability: Floats, undesired: Bools, case: Ints) -> list[flo
     """A 95% bootstrap interval over cases, since one case's prefixes are not independent."""
     if _auc(probability, undesired) is None:
         return None
-    draws = np.random.default_rng(0).exponential(size=(RESAMPLES, case.max() + 1))
-    aucs = list(map(auc_of(probability, undesired, case), draws))
-    return [round(float(bound), 4) for bound in np.quantile(aucs, [0.025, 0.975])]
+    bounds = interval_of(auc_of(probability, undesired, case), int(case.max()) + 1, RESAMPLES)
+    return [round(bound, 4) for bound in bounds]
 
 
 def _reliability(probability: Floats, undesired: Bools) -> list[Figures]:
